@@ -1,6 +1,7 @@
 """An answer: coefficients, perhaps multipliers, perhaps a trace. All of it is a claim."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,7 +16,9 @@ from svmproblems.exchange.traces import Trace
 from svmproblems.problems import Problem, S3VMProblem, ZeroOneProblem, underlying
 from svmproblems.validation import Array
 
-_RESULT_ATTRIBUTES = ("w", "b", "mu", "rho")
+_RESULT_ATTRIBUTES = ("w", "b", "mu", "rho", "objective", "assignment")
+# Two copies of one value may differ by the rounding of single precision.
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +29,16 @@ class Answer:
         coefficients: intercept last; None if there is only a trace.
         multipliers: μ of (18) or ρ of (14), which are nonnegative if they are right.
         multipliers_name: what the file called them.
+        objective: the value that the solver says its coefficients have.
+        assignment: for (11), the class, +1 or -1, that it says each unlabeled row is charged for.
     """
 
     coefficients: Array | None
     multipliers: Array | None = field(default=None, repr=False)
     trace: Trace = field(default=(), repr=False)
     multipliers_name: str = "mu"
+    objective: float | None = None
+    assignment: Array | None = field(default=None, repr=False)
 
 
 def read_answer(path: files.PathLike, problem: Problem) -> Answer:
@@ -64,6 +71,8 @@ def write_answer(path: files.PathLike, problem: Problem, answer: Answer) -> None
         fields["w"] = answer.coefficients
     if answer.multipliers is not None:
         fields["rho" if isinstance(problem, ZeroOneProblem) else "mu"] = answer.multipliers
+    claims = {"objective": answer.objective, "assignment": answer.assignment}
+    fields |= {name: value for name, value in claims.items() if value is not None}
     containers.write(path, fields | traces.as_fields(answer.trace))
 
 
@@ -74,6 +83,7 @@ def _answer(fields: Fields, problem: Problem) -> Answer:
     if traces.is_bare(fields, problem):
         return Answer(None, trace=traces.from_fields(fields, problem))
     trace = traces.from_fields(fields, problem) if traces.is_nested(fields) else ()
+    objective, assignment = _objective(fields), _assignment(fields, problem)
     coefficients = _coefficients(fields, problem)
     if coefficients is None:
         if not trace:
@@ -85,8 +95,52 @@ def _answer(fields: Fields, problem: Problem) -> Answer:
             f"the answer has NaN or infinite coefficients ({len(bad)} of {len(coefficients)}, "
             f"the first at index {bad[0]}, counting from 0)"
         )
+    _require_one_point(fields, problem, coefficients)
     name, multipliers = _multipliers(fields, problem)
-    return Answer(coefficients, multipliers, trace, name)
+    return Answer(coefficients, multipliers, trace, name, objective, assignment)
+
+
+def _given(fields: Fields, name: str, size: int) -> Array | None:
+    """The field, if it has this many numbers. A workspace may use the name for something else."""
+    with suppress(InputError):
+        if (values := fields.array(name)).size == size:
+            return values.ravel()
+    return None
+
+
+def _objective(fields: Fields) -> float | None:
+    value = _given(fields, "objective", 1)
+    return None if value is None else float(value[0])
+
+
+def _assignment(fields: Fields, problem: Problem) -> Array | None:
+    if not isinstance(problem, S3VMProblem) or "assignment" not in fields:
+        return None
+    given = fields.vector("assignment", problem.n_unlabeled)
+    if not (np.isin(given, (-1, 1)).all() or np.isin(given, (0, 1)).all()):
+        raise InputError("assignment must hold +1 or -1 (or 1 or 0) for each unlabeled row")
+    return np.where(given > 0, 1.0, -1.0)
+
+
+def _require_one_point(fields: Fields, problem: Problem, w: Array) -> None:
+    """Only one point is judged, so every copy of it in the file must be that point."""
+    copies = {"coefficients": w}
+    if isinstance(problem, ZeroOneProblem):
+        copies["b"] = w[-1:]
+    elif any(name in fields for name in "Qbc"):
+        m, free = underlying(problem).n_features, np.triu(_free(underlying(problem)))
+        Q = np.zeros((m, m))
+        Q[free] = Q.T[free] = w[: -m - 1]
+        copies |= {"Q": Q.ravel(), "b": w[-m - 1 : -1], "c": w[-1:]}
+    for name, expected in copies.items():
+        # Beside w, a capital B is the paper's matrix and a capital C is a weight.
+        if name in ("b", "c") and name not in fields.values:
+            continue
+        given = _given(fields, name, expected.size)
+        slack = 1e-12 * np.abs(w).max()
+        if given is not None and not np.allclose(given, expected, rtol=_ROUNDING, atol=slack):
+            order = ", in which Q's upper triangle goes row by row" * (name == "Q")
+            raise InputError(f"it contradicts itself: {name} differs from w{order}; keep one")
 
 
 def _coefficients(fields: Fields, problem: Problem) -> Array | None:
@@ -120,14 +174,20 @@ def _hint(w: Array, length: int) -> str:
     return ""
 
 
+def _free(problem: S3VMProblem) -> np.ndarray:
+    """Which entries of Q may be nonzero."""
+    m = problem.n_features
+    free = {"full": np.ones((m, m)), "diagonal": np.eye(m), "linear": np.zeros((m, m))}
+    return free[problem.surface] > 0
+
+
 def _packed(fields: Fields, problem: S3VMProblem) -> Array:
     """w from Q, b and c. The free entries must be all that Q has."""
     m, Q = problem.n_features, numbers("Q", fields.raw("Q"))
     if Q.size != m * m:
         raise InputError(f"Q must be {m} x {m}, not of shape {Q.shape}")
     Q = Q.reshape(m, m)
-    free = {"full": np.ones((m, m)), "diagonal": np.eye(m), "linear": np.zeros((m, m))}
-    mask = free[problem.surface] > 0
+    mask = _free(problem)
     if np.abs(Q - Q.T * mask).max() > 1e-9 * np.abs(Q).max():
         raise InputError(f"Q must be symmetric, and zero outside a {problem.surface} surface")
     return np.concatenate([Q[np.triu(mask)], fields.vector("b", m), [fields.number("c")]])

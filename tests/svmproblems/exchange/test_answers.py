@@ -6,7 +6,7 @@ import pytest
 from scipy import io as matlab
 
 from svmproblems import InputError, S3VMProblem, ZeroOneProblem
-from svmproblems.exchange import answer_from, read_answer
+from svmproblems.exchange import answer_from, read_answer, write_answer
 
 LINE = ZeroOneProblem([[1.0, 0.0], [0.0, 1.0]], [1, -1])
 SURFACE = S3VMProblem(np.eye(3)[:2], [1, -1], np.ones((1, 3)))
@@ -90,3 +90,37 @@ def test_the_papers_multipliers_change_sign():
     surface = answer_from({"w": np.ones(10), "s1": [-1, -2], "s2": [-3], "s3": [0]}, SURFACE)
     assert surface.multipliers.tolist() == [1, 2, 3, 0]
     assert answer_from({"w": W, "lambda": [-1, -2]}, LINE).multipliers.tolist() == [1, 2]
+
+
+PARTS = {"Q": [[1, 2, 3], [2, 4, 5], [3, 5, 6]], "b": [7, 8, 9], "c": 10}
+
+
+@pytest.mark.parametrize(
+    ("problem", "given", "name"),
+    [
+        (SURFACE, {"w": [1, 2, 4, 3, 5, 6, 7, 8, 9, 10], **PARTS}, "Q"),
+        (SURFACE, {"w": [1, 2, 3, 4, 5, 6, 7, 8, 0, 10], **PARTS}, "b"),
+        (SURFACE, {"w": np.ones(10), "c": -1}, "c"),
+        (LINE, {"w": W, "b": 1.0}, "b"),
+        (LINE, {"w": W, "coefficients": W[::-1]}, "coefficients"),
+    ],
+)
+def test_an_answer_that_contradicts_itself_is_refused(problem, given, name):
+    with pytest.raises(InputError, match=f"contradicts itself: {name} differs"):
+        answer_from(given, problem)
+
+
+def test_copies_that_agree_and_a_workspaces_other_variables_are_accepted():
+    w = np.arange(1.0, 11)
+    assert answer_from({"w": w, **PARTS}, SURFACE).coefficients.tolist() == w.tolist()
+    assert answer_from({"w": w, "C": 5, "B": np.ones(3)}, SURFACE).coefficients[-1] == 10
+
+
+def test_the_objective_and_the_assignment_are_kept_as_claims(tmp_path):
+    claimed = answer_from({"x": np.ones(10), "Objective": 2.5, "assignment": [False]}, SURFACE)
+    write_answer(tmp_path / "answer.mat", SURFACE, claimed)
+    back = read_answer(tmp_path / "answer.mat", SURFACE)
+    assert (back.objective, back.assignment.tolist()) == (2.5, [-1])
+    assert answer_from({"w": W, "objective": [3, 2, 1]}, LINE).objective is None
+    with pytest.raises(InputError, match="assignment must hold"):
+        answer_from({"w": np.ones(10), "assignment": [2]}, SURFACE)
