@@ -4,6 +4,7 @@ Matrices are row-major here, so each call hands Fortran the transposed problem. 
 `np.dot` and `np.linalg` would copy every block and take seconds to compile.
 """
 
+import ctypes
 import functools
 import threading
 from typing import Any
@@ -21,13 +22,29 @@ from algorithms.compiled import Flag, kernel, summing_kernel
 from svmproblems.validation import Array
 
 
-def _fortran(module: str, name: str) -> Any:
-    """A routine of SciPy's that takes one tuple, and is passed its members by reference."""
+def _address(module: str, name: str) -> int:
+    return get_cython_function_address(f"scipy.linalg.cython_{module}", name)
+
+
+def _integer_type(ilaver: int) -> Any:
+    """SciPy's BLAS has 32- or 64-bit integers: see how many bytes LAPACK's version fills."""
+    version = [ctypes.c_int64(-1) for _ in range(3)]
+    ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 3)(ilaver)(*map(ctypes.byref, version))
+    return types.int64 if 0 <= version[0].value < 2**31 else types.int32
+
+
+_INTEGER = _integer_type(_address("lapack", "ilaver"))
+
+
+def _fortran(name: str, address: int, integer: Any = _INTEGER) -> Any:
+    """A routine that takes one tuple, and is passed its members by reference.
+
+    The call gives what the routine left in its last argument, which is LAPACK's `info`.
+    """
     symbol = f"svmverify_{name}"
-    address = get_cython_function_address(f"scipy.linalg.cython_{module}", name)
     llvmlite.binding.add_symbol(symbol, address)
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pointers = []
         members = cgutils.unpack_tuple(builder, values[0])
         for kind, value in zip(signature.args[0], members, strict=True):
@@ -35,18 +52,19 @@ def _fortran(module: str, name: str) -> Any:
                 pointer = context.make_array(kind)(context, builder, value).data
             else:
                 if isinstance(kind, types.Integer):
-                    small = types.int8 if kind == types.uint8 else types.int32
+                    small = types.int8 if kind == types.uint8 else integer
                     value = context.cast(builder, value, kind, small)
                 pointer = cgutils.alloca_once_value(builder, value)
             pointers.append(builder.bitcast(pointer, cgutils.voidptr_t))
         shape = llvmlite.ir.FunctionType(llvmlite.ir.VoidType(), [p.type for p in pointers])
         builder.call(cgutils.get_or_insert_function(builder.module, shape, symbol), pointers)
+        return builder.load(pointer)
 
-    return intrinsic(lambda _, arguments: (types.void(arguments), generate))
+    return intrinsic(lambda _, arguments: (integer(arguments), generate))
 
 
-_dgemm, _dsyrk, _dtrsm = (_fortran("blas", name) for name in ("dgemm", "dsyrk", "dtrsm"))
-_dpotrf = _fortran("lapack", "dpotrf")
+_dgemm, _dsyrk, _dtrsm = (_fortran(n, _address("blas", n)) for n in ("dgemm", "dsyrk", "dtrsm"))
+_dpotrf = _fortran("dpotrf", _address("lapack", "dpotrf"))
 _N, _T, _L, _R = (np.uint8(ord(letter)) for letter in "NTLR")
 
 
@@ -60,14 +78,13 @@ def add_outer(H: Array, old: int, size: int, weight: float, B: Array, count: int
 
 
 @kernel
-def extend_cholesky(R: Array, old: int, size: int, info: Any) -> bool:
+def extend_cholesky(R: Array, old: int, size: int, info: Any = None) -> bool:
     """Given R'R = H in the first `old` columns and H itself in the rest, factor the rest."""
     ld, new = R.shape[1], size - old
     if old:
         _dtrsm((_R, _L, _T, _N, new, old, 1.0, R, ld, R[0, old:], ld))
         _dsyrk((_L, _N, new, old, -1.0, R[0, old:], ld, 1.0, R[old, old:], ld))
-    _dpotrf((_L, new, R[old, old:], ld, info))
-    return bool(info[0] == 0)
+    return bool(_dpotrf((_L, new, R[old, old:], ld, 0)) == 0)
 
 
 @kernel

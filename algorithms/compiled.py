@@ -1,21 +1,17 @@
 """The one way in which the solvers' inner loops are compiled."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
-import numba
 import numpy as np
+
+from algorithms import kernel_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # Numba compiles a callee anew for each literal argument. A NumPy scalar avoids that.
 Flag = bool | np.bool_
 
-_OPTIONS: dict[str, Any] = {
-    "cache": True,
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
-    "_nrt": False,
-}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
@@ -23,7 +19,7 @@ def kernel(function: Function) -> Function:
 
     Without reference counts (`_nrt`), passing a tuple of arrays to another kernel is free.
     """
-    return cast(Function, numba.njit(fastmath={"contract", "nsz"}, **_OPTIONS)(function))
+    return kernel_cache.njit(function, fastmath={"contract", "nsz"}, **_OPTIONS)
 
 
 def summing_kernel(function: Function) -> Function:
@@ -32,4 +28,4 @@ def summing_kernel(function: Function) -> Function:
     Keep these to plain sums. Each caller gets its own optimised copy of a kernel, and which copy
     runs depends on what was compiled before, so other arithmetic would differ in its last digits.
     """
-    return cast(Function, numba.njit(fastmath={"reassoc", "contract", "nsz"}, **_OPTIONS)(function))
+    return kernel_cache.njit(function, fastmath={"reassoc", "contract", "nsz"}, **_OPTIONS)
