@@ -1,0 +1,106 @@
+"""From a seed to a case. Five seeds in a row share a problem, and differ in the answer."""
+
+import functools
+import itertools
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import algorithms
+import verify
+from benchmarks.oracle import answers, data
+from benchmarks.oracle.program import Vector, doubles
+from benchmarks.oracle.truth import Truth
+from svmproblems import Problem, S3VMProblem, Subproblem
+
+MODELS = {"subproblem": data.subproblem, "s3vm": data.s3vm_problem, "l01": data.zero_one_problem}
+ANSWERS = ("optimum", "inside", "outside", "wrong", "solver")
+# Timestamps have a target of their own, so they come twice in each round.
+_HOSTILE = (*(kind for kind in data.KINDS if kind != data.STANDARDISED), data.TIMESTAMPS)
+_EXACT_SHARE, _EXACT_SECONDS = 0.06, 5.0
+
+
+class Label(NamedTuple):
+    model: str
+    data: str
+    answer: str
+
+
+def label(seed: int) -> Label:
+    number, answer = divmod(seed, len(ANSWERS))
+    number, hostile = divmod(number, 2)
+    number, model = divmod(number, len(MODELS))
+    kind = _HOSTILE[number % len(_HOSTILE)] if hostile else data.STANDARDISED
+    return Label(list(MODELS)[model], kind, ANSWERS[answer])
+
+
+def seeds(
+    first: int, models: Collection[str], kinds: Collection[str], aims: Collection[str]
+) -> Iterator[int]:
+    """The seeds from `first` on whose model, data and answer are among those given."""
+    for seed in itertools.count(first):
+        model, kind, answer = label(seed)
+        if model in models and kind in kinds and answer in aims:
+            yield seed
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One call of `verify.audit`, and the oracle for its problem.
+
+    Attributes:
+        exact: the audit's `exact` option.
+        point: the coefficients to be judged; None if a solver is to give them.
+        method: that solver's method for (18).
+    """
+
+    seed: int
+    label: Label
+    problem: Problem
+    truth: Truth
+    exact: float | None
+    point: np.ndarray | None
+    method: str
+
+    @cached_property
+    def answer(self) -> Any:
+        if self.point is not None:
+            return self.point
+        if isinstance(self.problem, Subproblem):
+            return algorithms.solve_subproblem(self.problem, self.method)
+        if isinstance(self.problem, S3VMProblem):
+            return algorithms.solve_s3vm(self.problem, self.method)
+        return algorithms.solve_zero_one(self.problem)
+
+    def audit(self) -> Any:
+        return verify.audit(self.problem, self.answer, exact=self.exact)
+
+
+def case(seed: int) -> Case:
+    problem, truth, w, exact = _shared(seed // len(ANSWERS))
+    rng = np.random.default_rng([1, seed])
+    aim, by = label(seed).answer, 10 ** rng.uniform(-2, -0.3)
+    if aim in ("inside", "outside"):
+        w = answers.off_by(problem, truth, w, 1 - by if aim == "inside" else 1 + by, rng)
+    elif aim == "wrong":
+        w = answers.wrong_point(problem, truth, w, rng)
+    point = None if aim == "solver" else doubles(w)
+    method = str(rng.choice(["newton", "sgs_admm"]))
+    return Case(seed, label(seed), problem, truth, exact, point, method)
+
+
+@functools.lru_cache(maxsize=1)
+def _shared(number: int) -> tuple[Problem, Truth, Vector, float | None]:
+    model, kind, _ = label(number * len(ANSWERS))
+    rng = np.random.default_rng([0, number])
+    exact = model != "subproblem" and rng.random() < _EXACT_SHARE
+    problem = MODELS[model](kind, rng, exact)
+    truth = answers.truth_of(problem)
+    if exact and rng.random() < 0.6:
+        w = truth.descend(truth.minimiser)
+    else:
+        w = answers.stationary_point(problem, truth, rng)
+    return problem, truth, w, _EXACT_SECONDS if exact else None

@@ -1,0 +1,77 @@
+"""The tables of a run, and its targets."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from benchmarks.oracle.cases import ANSWERS, MODELS
+from benchmarks.oracle.data import KINDS, STANDARDISED, TIMESTAMPS
+from benchmarks.oracle.faults import FAULTS, OUTCOMES, Finding
+
+HOSTILE = tuple(kind for kind in KINDS if kind != STANDARDISED)
+# The kinds of data in each group, and the share of inconclusive audits that it must stay under.
+TARGETS = {
+    STANDARDISED: ((STANDARDISED,), 0.001),
+    "hostile": (HOSTILE, 0.05),
+    TIMESTAMPS: ((TIMESTAMPS,), 0.05),
+}
+
+
+def inconclusive_share(findings: Sequence[Finding]) -> float:
+    return sum(each.outcome == "inconclusive" for each in findings) / max(len(findings), 1)
+
+
+def on(findings: Sequence[Finding], kinds: Sequence[str]) -> list[Finding]:
+    return [each for each in findings if each.label.data in kinds]
+
+
+def misses(findings: Sequence[Finding]) -> list[str]:
+    missed = [f"{count} x {name}" for name, count in _fault_counts(findings).items()]
+    for name, (kinds, target) in TARGETS.items():
+        if (share := inconclusive_share(on(findings, kinds))) >= target:
+            missed.append(f"{share:.2%} inconclusive on {name} data, not under {target:.1%}")
+    return missed
+
+
+def tables(findings: Sequence[Finding]) -> Iterator[str]:
+    groups = {kind: on(findings, [kind]) for kind in KINDS} | {"all hostile": on(findings, HOSTILE)}
+    for model in MODELS:
+        for name, (kinds, _) in TARGETS.items():
+            groups[f"{model}, {name}"] = [x for x in on(findings, kinds) if x.label.model == model]
+    for answer in ANSWERS:
+        groups[f"answer: {answer}"] = [x for x in findings if x.label.answer == answer]
+    groups["all"] = list(findings)
+
+    yield _line("", ["audits", *OUTCOMES, "share", "faults"])
+    for name, group in groups.items():
+        if group:
+            outcomes = Counter(each.outcome for each in group)
+            share, faulty = inconclusive_share(group), sum(bool(each.faults) for each in group)
+            yield _line(
+                name, [len(group), *(outcomes[x] for x in OUTCOMES), f"{share:.2%}", faulty]
+            )
+    yield ""
+    yield "share: of the column 'inconclusive'. These are inconclusive by rule, and counted apart:"
+    yield "stopped: the solver said that it had not converged; trivial: a constant is beaten."
+    yield ""
+    yield _line("", list(MODELS))
+    counts = [_fault_counts([x for x in findings if x.label.model == model]) for model in MODELS]
+    for name in FAULTS:
+        yield _line(name, [each[name] for each in counts])
+
+
+def listing(findings: Sequence[Finding], wanted: Sequence[str]) -> Iterator[str]:
+    """A line for each fault, and for each audit with one of the wanted outcomes."""
+    for each in findings:
+        where = f"seed {each.seed} ({', '.join(each.label)})"
+        if "faults" in wanted:
+            yield from (f"{where}: {name}: {evidence}" for name, evidence in each.faults)
+        if each.outcome in wanted:
+            yield f"{where}: {each.outcome} at excess {each.excess:.3g}: {each.doubt}"
+
+
+def _fault_counts(findings: Sequence[Finding]) -> Counter[str]:
+    return Counter(name for each in findings for name in dict(each.faults))
+
+
+def _line(name: str, cells: Sequence[object]) -> str:
+    return f"{name:26}" + "".join(f"{cell:>{13 if k == 3 else 11}}" for k, cell in enumerate(cells))
