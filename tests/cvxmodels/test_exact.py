@@ -154,7 +154,8 @@ def test_the_audit_grades_local_and_global_minimisers():
     assert audit.verdict == "pass"
     assert audit.grade.startswith("local minimiser; within ")
     assert audit.lower_bound == audit.interval.lower < audit.objective
-    assert verify.audit(problem, audit.better_point, exact=10).grade == "local minimiser; global"
+    best = verify.audit(problem, audit.better_point, exact=10)
+    assert best.grade == "local minimiser; global (SCIP's claim)"
     assert verify.audit(problem, local, exact=0).grade == "local minimiser"
 
 

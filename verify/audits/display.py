@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
+from verify.audits.grades import claim
 from verify.audits.verdicts import Audit, Verdict
 
 if TYPE_CHECKING:
@@ -36,14 +37,17 @@ def render(audit: Audit) -> str:
 def remarks(audit: Audit) -> Iterator[str]:
     """The sentences that go under the checks."""
     if interval := audit.interval:
+        source = f"The lower end is {claim(interval.solver)}, and is not verified."
         yield (
             f"global optimum in [{interval.lower:.7g}, {interval.upper:.7g}] "
-            f"({interval.solver}, {interval.status}, {interval.seconds:.1f} s)"
+            f"({interval.solver}, {interval.status}, {interval.seconds:.1f} s). "
+            + (source if interval.lower > 0 else "No lower bound was found.")
         )
     yield from audit.notes
 
 
 def figures(audit: Audit) -> dict[str, float]:
     """What was measured besides the checks."""
-    facts = {"objective": audit.objective, "lower bound": audit.lower_bound, **audit.facts}
+    bound = f"lower bound ({claim(audit.interval.solver)})" if audit.interval else "lower bound"
+    facts = {"objective": audit.objective, bound: audit.lower_bound, **audit.facts}
     return {name: value for name, value in facts.items() if value is not None}

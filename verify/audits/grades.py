@@ -1,13 +1,17 @@
 """How good an answer to a nonconvex model is, in words. Both models are graded here."""
 
 import math
+from dataclasses import replace
 from enum import StrEnum
 
-from svmproblems import GlobalInterval
+from svmproblems import GlobalInterval, Status
+from svmproblems.validation import Array
 from verify.audits.verdicts import Check, Verdict
 
 TRIVIAL = "trivial (a constant classifier)"
 GLOBAL = "global"
+# The mixed-integer solvers work to this relative accuracy, whatever the audit's tolerance.
+_CLOSED = 1e-6
 
 
 class Stationarity(StrEnum):
@@ -26,6 +30,33 @@ def excess(objective: float, lower: float) -> float:
     return (objective - lower) / lower
 
 
+def claim(solver: str) -> str:
+    """The words that go with every bound that only a solver vouches for."""
+    return f"{solver}'s claim"
+
+
+def refutes(objective: float, lower: float, tolerance: float = _CLOSED) -> bool:
+    """Whether a point with this objective shows a solver's lower bound to be wrong."""
+    return excess(objective, lower) < -max(tolerance, _CLOSED)
+
+
+def vetted(
+    interval: GlobalInterval | None, best_point: Array, best_known: float, tolerance: float
+) -> GlobalInterval | None:
+    """A solver's interval, held against the best point in hand, which becomes its upper end.
+
+    `best_known` is that point's objective by the caller's own count. A refuted bound becomes 0.
+    """
+    if interval is None:
+        return None
+    lower, status = min(interval.lower, best_known), interval.status
+    if math.isnan(lower) or refutes(best_known, interval.lower, tolerance):
+        lower, status = 0.0, Status.FAILED
+    elif status is Status.CONVERGED and excess(best_known, lower) > 2 * _CLOSED:
+        status = Status.INACCURATE
+    return replace(interval, lower=lower, upper=best_known, coefficients=best_point, status=status)
+
+
 def grade(
     stationarity: Stationarity,
     *,
@@ -35,18 +66,23 @@ def grade(
     tolerance: float = 1e-6,
     detail: str = "",
 ) -> str:
-    """The grade, such as "local minimiser (P-stationary, γ* = 0.3); within 4.2% of global".
+    """The grade, such as "local minimiser (P-stationary, γ* = 0.3); global (HIGHS's claim)".
 
     Its parts, joined by "; ", are TRIVIAL if it applies, the stationarity with `detail` in
-    brackets, and what the interval proves. A bound above the objective proves nothing.
+    brackets, and what the interval's solver claims. Pass an interval that has been `vetted`.
     """
     words = [TRIVIAL] if trivial else []
     words.append(f"{stationarity} ({detail})" if detail else str(stationarity))
-    above = math.inf if interval is None else excess(objective, interval.lower)
-    if abs(above) <= tolerance and stationarity is not Stationarity.NOT_STATIONARY:
-        words.append(GLOBAL)
-    elif -tolerance <= above < math.inf:
-        words.append(f"within {_percent_rounded_up(max(above, tolerance))}% of global")
+    if (
+        interval is not None
+        and stationarity is not Stationarity.UNSETTLED
+        and not refutes(min(objective, interval.upper), interval.lower, tolerance)
+        and (above := excess(objective, interval.lower)) < math.inf
+    ):
+        distance = GLOBAL
+        if above > tolerance or stationarity is Stationarity.NOT_STATIONARY:
+            distance = f"within {_percent_rounded_up(max(above, tolerance))}% of global"
+        words.append(f"{distance} ({claim(interval.solver)})")
     return "; ".join(words)
 
 
@@ -63,6 +99,7 @@ def quality_checks(
 
     A trivial answer is inconclusive where a better point is known. `best_known` is the least
     objective that the caller has recounted from any other point, the interval's included.
+    `interval` is as its solver gave it.
     """
     checks = []
     if trivial:
@@ -72,8 +109,13 @@ def quality_checks(
         verdict = Verdict.INCONCLUSIVE if beaten else Verdict.PASS
         name = "no better point than this constant classifier"
         checks.append(Check(name, equation, gain, tolerance, verdict, note))
-    if interval is not None and (above := excess(objective, interval.lower)) < -tolerance:
-        note = f"{interval.solver}'s bound {interval.lower:.9g} lies above this answer's objective"
+    least = min(objective, best_known)
+    if interval is not None and refutes(least, interval.lower, tolerance):
+        above = excess(least, interval.lower)
+        note = (
+            f"{claim(interval.solver)} that no point is below {interval.lower:.9g} is wrong: "
+            f"one in hand has {least:.9g}"
+        )
         name = "the exact bound is consistent"
         checks.append(Check(name, equation, -above, tolerance, Verdict.INCONCLUSIVE, note))
     return tuple(checks)

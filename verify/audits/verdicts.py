@@ -82,10 +82,11 @@ class Audit:
     Attributes:
         subject: what was judged, in a few words.
         objective: recomputed from the answer's coefficients.
-        lower_bound: a verified or derived bound on the optimum, if one is known.
+        lower_bound: a verified bound on the optimum, if one is known. Where there is an
+            `interval` it is that interval's lower end, and so only its solver's claim.
         better_point: coefficients with a lower objective, if some are in hand.
         grade: for a nonconvex model, how good the answer is, in words.
-        interval: what an exact solver established, if one was asked.
+        interval: what an exact solver claims, if one was asked.
         departure: the first block of a trace that is wrong, if any.
         references: the reference solves behind the checks, with their times.
         facts: measured figures that decide no verdict, by name.

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from svmproblems import GlobalInterval, Status
+from verify.audits import display
 from verify.audits.blocks import block_check, compare_block, first_departure
-from verify.audits.grades import Stationarity, grade, quality_checks
+from verify.audits.grades import Stationarity, grade, quality_checks, vetted
 from verify.audits.verdicts import Audit, Check, Verdict
 
 
@@ -18,10 +19,10 @@ def interval(lower):
 @pytest.mark.parametrize(
     ("objective", "lower", "words"),
     [
-        (2, 2, "critical; global"),
-        (2.00001, 2, "critical; within 0.00050% of global"),
-        (2.0822, 2, "critical; within 4.2% of global"),
-        (8, 0.5, "critical; within 1,500% of global"),
+        (2, 2, "critical; global (SCIP's claim)"),
+        (2.00001, 2, "critical; within 0.00050% of global (SCIP's claim)"),
+        (2.0822, 2, "critical; within 4.2% of global (SCIP's claim)"),
+        (8, 0.5, "critical; within 1,500% of global (SCIP's claim)"),
         (2, 0, "critical"),
         (2, 3, "critical"),
         (math.nan, 2, "critical"),
@@ -36,7 +37,32 @@ def test_trivial_is_said_even_of_the_global_optimum():
     words = grade(
         Stationarity.LOCAL_MINIMISER, trivial=True, objective=2, interval=interval(2), detail="γ*"
     )
-    assert words == "trivial (a constant classifier); local minimiser (γ*); global"
+    assert words == "trivial (a constant classifier); local minimiser (γ*); global (SCIP's claim)"
+
+
+@pytest.mark.parametrize("lower", [1, 2])
+def test_unsettled_stationarity_is_given_no_distance_to_the_optimum(lower):
+    words = grade(Stationarity.UNSETTLED, trivial=False, objective=2, interval=interval(lower))
+    assert words == "stationarity not settled"
+
+
+def test_any_point_in_hand_refutes_a_bound():
+    point, claimed = np.ones(2), interval(2)
+    refuted = vetted(claimed, point, 1.9, 1e-6)
+    assert (refuted.lower, refuted.upper, refuted.status) == (0, 1.9, Status.FAILED)
+    assert refuted.coefficients is point
+    assert grade(Stationarity.CRITICAL, trivial=False, objective=2, interval=refuted) == "critical"
+    (check,) = quality_checks("", trivial=False, objective=2, best_known=1.9, interval=claimed)
+    assert check.verdict == "inconclusive"
+    assert "SCIP's claim" in check.note
+    assert vetted(claimed, point, 2 - 1e-9, 1e-6).lower == 2 - 1e-9
+
+
+def test_a_solvers_bound_is_shown_as_its_claim():
+    audit = Audit(subject="", checks=(), lower_bound=2, interval=interval(2))
+    assert display.figures(audit) == {"lower bound (SCIP's claim)": 2}
+    assert "SCIP's claim, and is not verified" in next(display.remarks(audit))
+    assert display.figures(Audit(subject="", checks=(), lower_bound=2)) == {"lower bound": 2}
 
 
 def test_a_beaten_constant_and_a_contradicted_bound_are_inconclusive():

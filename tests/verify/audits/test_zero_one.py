@@ -143,9 +143,9 @@ def test_branching_finds_the_point_that_descents_miss():
 
 def test_the_exact_interval_grades_local_and_global_apart():
     best, local = (audit_zero_one(line(2), x, exact=20) for x in ([1, 0], [0.5, 0]))
-    assert best.grade.endswith("; global")
+    assert best.grade.endswith("; global (HIGHS's claim)")
     assert local.verdict == "pass"
-    assert local.grade.endswith("; within 120% of global")
+    assert local.grade.endswith("; within 120% of global (HIGHS's claim)")
     assert local.lower_bound == pytest.approx(3)
     assert local.better_point == pytest.approx([1, 0], abs=1e-7)
     assert "constant classifier is better" in local.notes[0]

@@ -56,7 +56,7 @@ def test_exact_grades_the_answer(run):
     write_case("line.json", case := suite.case("l01_separable"))
     np.savetxt("w.txt", trials.reference_answer(case).coefficients)
     audit = run("check line.json w.txt --exact 20").report["sections"][0]["audits"][0]
-    assert audit["grade"].endswith("; global")
+    assert audit["grade"].endswith("; global (HIGHS's claim)")
 
 
 def test_a_class_is_marked_in_one_table(run, w):
