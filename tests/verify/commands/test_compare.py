@@ -126,7 +126,7 @@ def test_only_many_rows_excuse_an_unfinished_zero_one_admm(compare, monkeypatch)
 def test_exact_adds_the_interval_and_the_grade(compare):
     code, out, _, report = compare("iris --model l01 --exact 60")
     assert code == 0
-    assert report["sections"][0]["audits"][-1]["grade"].endswith("; global (SCIP's claim)")
+    assert report["sections"][0]["audits"][-1]["grade"].endswith("; global (HIGHS's claim)")
     assert "MILP" in out
 
 
