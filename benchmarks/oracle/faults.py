@@ -92,7 +92,9 @@ def examine(seed: int, judge: Callable[[Case], Any] = Case.audit) -> Finding:
 
 
 def _exactly(point: Any) -> Vector | None:
-    return rationals(point) if point is not None and np.isfinite(point).all() else None
+    """A finite point, whose entries may be doubles or fractions."""
+    finite = point is not None and all(abs(entry) < np.inf for entry in point)
+    return rationals(point) if finite else None
 
 
 def _differs(claim: float, value: fmpq) -> bool:

@@ -6,6 +6,7 @@ The method is not trusted: `confirm` checks its answer against the KKT condition
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
@@ -25,8 +26,8 @@ class OracleError(Exception):
     """The oracle could not prove its own answer. That is never counted against the product."""
 
 
-def rational(value: float) -> fmpq:
-    return fmpq(*float(value).as_integer_ratio())
+def rational(value: float | Fraction) -> fmpq:
+    return fmpq(*(value if isinstance(value, Fraction) else float(value)).as_integer_ratio())
 
 
 def rationals(values: Iterable[float]) -> Vector:
