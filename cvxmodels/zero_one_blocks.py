@@ -43,10 +43,12 @@ class Blocks:
         margins = self._margin_terms(state, state.u, w, state.b, rows) if rows.any() else 0
         return self._argmin(w, margins + _copy_term(state, state.z, w))
 
-    def b(self, state: ZeroOneState) -> float:
-        """(22)."""
+    def b(self, state: ZeroOneState, rows: Mask) -> float:
+        """(22), with the margin terms of the given rows only. With none, b stays."""
+        if not rows.any():
+            return state.b
         b = cp.Variable()
-        return float(self._argmin(b, self._margin_terms(state, state.u, state.w, b)))
+        return float(self._argmin(b, self._margin_terms(state, state.u, state.w, b, rows)))
 
     def _margin_terms(
         self, state: ZeroOneState, u: Any, w: Any, b: Any, rows: Mask | slice = slice(None)

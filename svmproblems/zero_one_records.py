@@ -14,6 +14,8 @@ MARGIN_TOLERANCE = 1e-6
 
 Rows = Literal["working_set", "all"]
 ROWS: tuple[Rows, ...] = get_args(Rows)
+READINGS = ("w_rows", "b_rows", "lam_rows")
+"""The fields by which a state declares how it reads (21), (22) and (23)."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,6 +28,7 @@ class ZeroOneState:
         sigma, eta: the penalty and the dual step.
         w_rows: the rows that the w update (21) sums over.
         lam_rows: the rows whose multipliers (23) updates. The rest are set to zero.
+        b_rows: the rows that the b update (22) averages over. With none, b stays.
     """
 
     u: Array
@@ -38,17 +41,18 @@ class ZeroOneState:
     eta: float = 1.0
     w_rows: Rows = "working_set"
     lam_rows: Rows = "working_set"
+    b_rows: Rows = "all"
 
 
 @dataclass(frozen=True, kw_only=True)
 class ZeroOneResiduals:
-    """Relative residuals of (17) at an iterate, and (12) at its (w, b).
+    """The largest residuals of (17) at an iterate, free of the columns' units, and (12) there.
 
     Attributes:
         margin: of u + Aw + by = e.
         copy: of z = w.
         dual: of A'λ = λ1 and y'λ = 0.
-        prox: of the two proximal equations, at γ1 = 1 and γ2 = 1/σ.
+        prox: of the two proximal equations: −λ1 ∈ ∂‖z‖₁, λ ≤ 0 only where u = 0, and u at γ2 = 1/σ.
     """
 
     iteration: int

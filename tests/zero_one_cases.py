@@ -92,7 +92,9 @@ def plain_step(problem, state, slip=None):
     rows = T | (state.w_rows == "all")
     right = A[rows].T @ (e - u - b * y - lam / sigma)[rows] + z + (-v if slip == "-v" else v)
     w = np.linalg.solve(np.eye(len(w)) + A[rows].T @ A[rows], right)
-    b = y @ (e - u - A @ w - lam / sigma) / (len(y) + (slip == "m + 1"))
+    rows = T | (state.b_rows == "all")
+    if rows.any():
+        b = y[rows] @ (e - u - A @ w - lam / sigma)[rows] / (rows.sum() + (slip == "m + 1"))
     lam = lam + (1 if slip == "no eta" else eta) * sigma * (u + A @ w + b * y - e)
     lam = np.where(T | (state.lam_rows == "all"), lam, 0)
     v = v + eta * {"w - z": w - z, "w + z": w + z}.get(slip, z - w)

@@ -2,7 +2,8 @@
 
 At a fixed σ < 2C rows tend to enter and leave the violated set for ever, and at σ > 2C the first
 iteration stops at w = 0. So σ starts at C/2, and rises for as long as rows change sides. Once
-they have settled, w moves at a pace of 1/σ, so σ eases back to what their pattern needs.
+they have settled, w moves at a pace of 1/σ, so σ eases back to what their pattern needs, or
+rises if only the constraints lag. Rarely, kept rows still circle through T; a shorter η ends that.
 """
 
 import math
@@ -18,30 +19,40 @@ from algorithms.zero_one.objective import cost
 from svmproblems import InputError, Status, ZeroOneProblem, memory, validation
 from svmproblems.traces import Transition
 from svmproblems.validation import Array
-from svmproblems.zero_one_records import ADMMRun, ZeroOneResiduals, ZeroOneState
+from svmproblems.zero_one_records import ROWS, ADMMRun, Rows, ZeroOneResiduals, ZeroOneState
 
 TOLERANCE = 1e-4
-_GROWTH = 1.05  # of σ at a review: 0.2% an iteration at the longest stride
-_SPAN = 1e6  # the least factor by which σ must be able to rise within the default limit
-_EASING, _CALM_REVIEWS, _DUAL_LAG = 1.2, 4, 30
-_LONGEST_STRIDE = 25
-_WORK = 3e9  # multiplications, from which the default iteration limit follows
+_GROWTH = (0.002, 0.05)  # of σ in an iteration, on the smallest problems and on the largest
+_MOST_GROWTH = 1.3  # at one review
+_SPAN, _RISING_WORK = 1e4, 4e9  # σ can rise by this factor within so many multiplications
+_EASING, _CALM_REVIEWS, _DUAL_LAG, _PRIMAL_LAG = 1.2, 4, 30, 3
+_FIRST_STRIDE, _LONGEST_STRIDE = 25, 200
+_SETTLING_WORK = 3e10
 _ITERATIONS = (120, 200_000)
-_REVIEWS_TO_CYCLE = 80
+_REVIEWS_TO_CYCLE, _REVIEWS_TO_DAMP = 80, 120
+_DAMPING, _LEAST_ETA = 0.7, 0.3
+_ROUNDING = 1e-15  # a residual is no smaller than this share of its terms, whatever it shows
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 
 def iteration_limit(problem: ZeroOneProblem) -> int:
-    """The default: a fixed amount of work, of the order of a second."""
+    """The default: a fixed amount of work. Once σ has risen, T holds about a row a feature."""
     m, n = problem.X.shape
-    return int(np.clip(_WORK / (m * (n + 10) * (1 + min(m, n) / 100)), *_ITERATIONS))
+    side = min(m, n)
+    settling = side * (n + 10) * (4 + side / 25) + m * (n + 10) / _LONGEST_STRIDE * 4
+    return int(np.clip(_SETTLING_WORK / settling, *_ITERATIONS))
 
 
 class ZeroOneADMM:
     """The iteration and its review, for `driver`. It remembers the residuals and the best point."""
 
     def __init__(
-        self, problem: ZeroOneProblem, sigma: float | None, eta: float, tolerance: float
+        self,
+        problem: ZeroOneProblem,
+        sigma: float | None,
+        eta: float,
+        tolerance: float,
+        b_rows: Rows,
     ) -> None:
         m, n = problem.X.shape
         memory.require(
@@ -49,9 +60,11 @@ class ZeroOneADMM:
         )
         if not 0 < validation.weight("eta", eta) < _GOLDEN_RATIO:
             raise InputError(f"eta must lie between 0 and 1.618, not {eta:g}")
+        validation.choice("b_rows", b_rows, ROWS)
         self._A, self._y, self._C = problem.X * problem.y[:, None], problem.y, problem.c
         self._rises, self._tolerance = sigma is None, validation.weight("tolerance", tolerance)
-        self._space = workspace(m, n)
+        self._space = workspace(self._A)
+        self._reach = max(float(np.abs(problem.X).max()), 1 / problem.c)
         self.start = ZeroOneState(
             u=np.zeros(m),
             z=np.zeros(n),
@@ -61,24 +74,38 @@ class ZeroOneADMM:
             v=np.zeros(n),
             sigma=problem.c / 2 if sigma is None else validation.weight("sigma", sigma),
             eta=float(eta),
+            b_rows=b_rows,
         )
-        # Large problems get fewer iterations, and so a σ that rises faster.
-        self.default_limit = iteration_limit(problem)
-        self.stride = int(np.clip(self.default_limit // 80, 1, _LONGEST_STRIDE))
-        self._growth = max(_GROWTH, _SPAN ** (self.stride / self.default_limit))
+        # Early iterations read most rows. Large problems afford fewer, so their σ rises faster.
+        affordable = _RISING_WORK / (m * (n + 10) * (1 + min(m, n) / 100))
+        self._growth = float(np.clip(math.log(_SPAN) / affordable, *_GROWTH))
+        self.stride = int(np.clip(affordable // 80, 1, _FIRST_STRIDE))
         self.residuals: list[ZeroOneResiduals] = []
         self.best, self._best_objective = np.zeros(n + 1), math.inf
-        self._switches, self._least_residual, self._restless_reviews = 0, math.inf, 0
+        self._switches, self._least_residual, self._idle_reviews = 0, math.inf, 0
         self._calm_reviews = 0
 
     def advance(self, state: ZeroOneState, iterations: int) -> ZeroOneState:
         u, z, w, lam, v = (x.copy() for x in (state.u, state.z, state.w, state.lam, state.v))
         A, y, C, sigma, eta = self._A, self._y, self._C, state.sigma, state.eta
         b, switches = iterate(
-            A, y, C, sigma, eta, u, z, w, state.b, lam, v, iterations, self._space
+            A,
+            y,
+            C,
+            sigma,
+            eta,
+            state.b_rows == "all",
+            u,
+            z,
+            w,
+            state.b,
+            lam,
+            v,
+            iterations,
+            self._space,
         )
         self._switches += switches
-        return ZeroOneState(u=u, z=z, w=w, b=b, lam=lam, v=v, sigma=sigma, eta=eta)
+        return replace(state, u=u, z=z, w=w, b=b, lam=lam, v=v)
 
     def review(self, state: ZeroOneState, iteration: int) -> tuple[ZeroOneState, Status | None]:
         with np.errstate(all="ignore"):
@@ -91,19 +118,35 @@ class ZeroOneADMM:
             self.best, self._best_objective = np.append(state.w, state.b), residuals.objective
         if largest <= self._tolerance:
             return state, Status.CONVERGED
-        if self._rises:
-            self._calm_reviews = 0 if switched else self._calm_reviews + 1
-            factor = self._growth if switched else self._easing(state, residuals)
-            return replace(state, sigma=state.sigma * factor, v=state.v / factor), None
-        if largest < self._least_residual / 2:
-            self._least_residual, self._restless_reviews = largest, 0
-        self._restless_reviews += switched
-        return state, Status.CYCLING if self._restless_reviews >= _REVIEWS_TO_CYCLE else None
+        if largest < self._least_residual / 2 or (switched and self._rises):
+            self._least_residual, self._idle_reviews = largest, 0
+        if not self._rises:
+            self._idle_reviews += switched
+            return state, Status.CYCLING if self._idle_reviews >= _REVIEWS_TO_CYCLE else None
+        self._calm_reviews = 0 if switched else self._calm_reviews + 1
+        self._idle_reviews += 1
+        if self._idle_reviews == _REVIEWS_TO_DAMP and state.eta > _LEAST_ETA:
+            state, self._idle_reviews = replace(state, eta=_DAMPING * state.eta), 0
+        growth = min(math.exp(self._growth * self.stride), _MOST_GROWTH)
+        factor = growth if switched else self._easing(state, residuals)
+        self._lengthen_stride(state, iteration)
+        return replace(state, sigma=state.sigma * factor, v=state.v / factor), None
+
+    def _lengthen_stride(self, state: ZeroOneState, iteration: int) -> None:
+        """A review reads every row, and an iteration only those near T, which shrinks."""
+        longer = 2 * self.stride
+        cheap = self.stride * np.count_nonzero(state.lam) < len(state.lam) / 4
+        if cheap and longer <= _LONGEST_STRIDE and iteration % longer == 0:
+            self.stride = longer
 
     def _easing(self, state: ZeroOneState, residuals: ZeroOneResiduals) -> float:
         """The factor for σ while no row changes sides. The pattern rests only if σ ≥ 1/γ*."""
-        lags = residuals.dual > _DUAL_LAG * max(residuals.margin, residuals.copy)
-        if not lags or self._calm_reviews < _CALM_REVIEWS:
+        primal, dual = max(residuals.margin, residuals.copy), max(residuals.dual, residuals.prox)
+        if self._calm_reviews < _CALM_REVIEWS:
+            return 1.0
+        if primal > _PRIMAL_LAG * dual:
+            return _EASING
+        if residuals.dual <= _DUAL_LAG * primal:
             return 1.0
         nearest, largest = state.u[state.u > 0].min(initial=math.inf), np.abs(state.lam).max()
         with np.errstate(over="ignore"):
@@ -111,28 +154,35 @@ class ZeroOneADMM:
         return 1 / _EASING if state.sigma > _EASING**2 * needed > 0 else 1.0
 
     def _measure(self, state: ZeroOneState, iteration: int) -> ZeroOneResiduals:
-        """The residuals of (17). γ1 is 1, because at 1/σ a rising σ would hide that equation."""
-        u, z, w, lam, sigma = state.u, state.z, state.w, state.lam, state.sigma
+        """The residuals of (17), each at its worst entry: a mean would hide T among many rows.
+
+        Margins and λ1 have no units. Weights and λ are measured in 1/reach, the least weight that
+        matters to a margin or to (12). Signs are tested apart from σ, whose rise would hide them.
+        """
+        u, z, w, sigma, reach = state.u, state.z, state.w, state.sigma, self._reach
         lam1, true_u = sigma * state.v, 1 - self._A @ w - state.b * self._y
-        h = u - lam / sigma
-        prox_u = np.where((h > 0) & (h <= math.sqrt(2 * self._C / sigma)), 0.0, h)
-        rows = math.sqrt(len(u))
+        T = np.flatnonzero(state.lam)  # elsewhere u is its own prox, as (19) left it
+        lam, weight = state.lam[T], np.abs(w).sum() + 1 / reach
+        h = -lam / sigma
         return ZeroOneResiduals(
             iteration=iteration,
             sigma=sigma,
-            margin=_norm(u - true_u) / rows,
-            copy=_norm(z - w) / (1 + _norm(w)),
-            dual=math.hypot(_norm(lam @ self._A - lam1), self._y @ lam) / (1 + _norm(lam1)),
-            # z − soft(z − λ1, 1), by Moreau's identity
-            prox=max(
-                _norm(lam1 + (z - lam1).clip(-1, 1)) / (1 + _norm(z)), _norm(u - prox_u) / rows
+            margin=_largest(u - true_u) + _ROUNDING * (reach * weight + abs(state.b)),
+            copy=float(np.abs(z - w).sum() / weight),
+            dual=_largest(lam @ self._A[T] - lam1, reach * (self._y[T] @ lam))
+            + _ROUNDING * reach * np.abs(lam).sum(),
+            prox=_largest(
+                np.maximum(np.abs(lam1) - 1, 0),
+                np.abs(np.abs(z) + lam1 * z).sum() / weight,
+                reach * np.maximum(lam, 0),
+                h[(h <= 0) | (h > math.sqrt(2 * self._C / sigma))],
             ),
             objective=cost(np.abs(w).sum(), true_u, self._C),
         )
 
 
-def _norm(x: Array) -> float:
-    return math.sqrt(x @ x)
+def _largest(*parts: Array | float) -> float:
+    return float(np.max([np.abs(part).max(initial=0.0) for part in parts]))
 
 
 def run_admm(
@@ -141,18 +191,22 @@ def run_admm(
     sigma: float | None = None,
     eta: float = 1.0,
     tolerance: float = TOLERANCE,
+    b_rows: Rows = "working_set",
     max_iterations: int | None = None,
     time_limit: float | None = None,
     trace: bool = False,
     progress: driver.Progress | None = None,
 ) -> ADMMRun:
-    """Run the ADMM with no finish. A number for `sigma` fixes it, as the paper does."""
+    """Run the ADMM with no finish. A number for `sigma` fixes it and η, as the paper does.
+
+    `b_rows="all"` averages (22) over all rows, as printed: b then moves by only |T|/m a step.
+    """
     started = time.perf_counter()
-    method = ZeroOneADMM(problem, sigma, eta, tolerance)
+    method = ZeroOneADMM(problem, sigma, eta, tolerance, b_rows)
     run = driver.drive(
         method,
         method.start,
-        max_iterations=method.default_limit if max_iterations is None else max_iterations,
+        max_iterations=iteration_limit(problem) if max_iterations is None else max_iterations,
         time_limit=time_limit,
         trace=trace,
         progress=progress,
@@ -176,7 +230,8 @@ def steps(
     sigma: float | None = None,
     eta: float = 1.0,
     tolerance: float = TOLERANCE,
+    b_rows: Rows = "working_set",
 ) -> Iterator[Transition[ZeroOneState]]:
     """The iterations of `run_admm`, one at a time, with no limit."""
-    method = ZeroOneADMM(problem, sigma, eta, tolerance)
+    method = ZeroOneADMM(problem, sigma, eta, tolerance, b_rows)
     return driver.transitions(method, method.start)

@@ -14,29 +14,42 @@ from algorithms.compiled import kernel
 from algorithms.prox import soft
 from svmproblems.validation import Array
 
+_HORIZON = 40  # iterations at the current pace for which a watch list is drawn up
+
 
 class Workspace(NamedTuple):
-    """Arrays that `iterate` overwrites: T's rows of A both ways, and a Cholesky factor R."""
+    """What `iterate` keeps beside the state: T's rows of A both ways, a Cholesky factor R, and
+    the rows to watch, with the point at which they were chosen and the last step's length."""
 
-    Aw: Array
     on_T: Array
     T: Any
     rows: Array
     columns: Array
     R: Array
     info: Any
+    every_row: Any
+    watched: Any
+    lengths: Array
+    anchor: Array
+    previous: Array
+    pace: Array
 
 
-def workspace(m: int, n: int) -> Workspace:
-    side = min(m, n)
+def workspace(A: Array) -> Workspace:
+    (m, n), side = A.shape, min(A.shape)
     return Workspace(
-        Aw=np.empty(m),
         on_T=np.empty(m),
         T=np.empty(m, np.int64),
         rows=np.empty((side, n)),
         columns=np.empty((n, m)),
         R=np.empty((side, side)),
         info=np.zeros(1, np.int32),
+        every_row=np.arange(m),
+        watched=np.empty(m, np.int64),
+        lengths=np.sqrt(1 + np.einsum("ij,ij->i", A, A)),
+        anchor=np.zeros(n + 1),
+        previous=np.zeros(n + 1),
+        pace=np.zeros(1),
     )
 
 
@@ -47,6 +60,7 @@ def iterate(
     C: float,
     sigma: float,
     eta: float,
+    b_over_all: bool,
     u: Array,
     z: Array,
     w: Array,
@@ -58,23 +72,33 @@ def iterate(
 ) -> tuple[float, int]:
     """Update u, z, w, lam and v in place. Return b, and how often a row entered or left u > 0.
 
-    b is NaN if rounding made the matrix of (21) singular.
+    b is NaN if rounding made the matrix of (21) singular. Rows that cannot reach T are skipped
+    until the last iteration, which changes no number: no other update reads them.
     """
-    m, n = A.shape
-    Aw, on_T, T = space.Aw, space.on_T, space.T
-    threshold, switches, size = math.sqrt(2 * C / sigma), 0, -1
-    for i in range(m):
-        Aw[i] = dot(A[i], w)
-    for _ in range(iterations):
+    n = A.shape[1]
+    on_T, T, rows = space.on_T, space.T, space.every_row
+    threshold, switches, size, radius = math.sqrt(2 * C / sigma), 0, -1, -1.0
+    for done in range(iterations):
+        last = done == iterations - 1
+        survey = b_over_all or last or not _distance(w, b, space.anchor) < radius
+        if survey:
+            rows = space.every_row
+            _remember(w, b, space.anchor)
+        _remember(w, b, space.previous)
+
         last_size, size, same = size, 0, True
-        for i in range(m):  # (19)
-            h = 1 - Aw[i] - b * y[i] - lam[i] / sigma
+        for i in rows:  # (19)
+            Aw = dot(A[i], w)
+            h = 1 - Aw - b * y[i] - lam[i] / sigma
             switches += (h > threshold) != (u[i] > 0)
             if 0 < h <= threshold:
                 same &= size < last_size and T[size] == i
-                u[i], T[size], on_T[size], size = 0.0, i, h + Aw[i], size + 1
+                u[i], T[size], on_T[size], size = 0.0, i, h + Aw, size + 1
             else:
                 u[i] = h
+        if survey and not (b_over_all or last):
+            radius = _HORIZON * space.pace[0]
+            rows = space.watched[: _watch(u, lam, threshold, 1.01 * radius, space)]
 
         for j in range(n):  # (20)
             z[j] = soft(w[j] - v[j], 1 / sigma)
@@ -85,21 +109,48 @@ def iterate(
             w[j] = z[j] + v[j]
         _pull(A, T[:size], space.R, on_T, w)
 
-        b = 0.0
-        for i in range(m):  # (22)
-            Aw[i] = dot(A[i], w)
-            b += y[i] * (1 - u[i] - Aw[i] - lam[i] / sigma) / m
+        averaged, total = rows if b_over_all else T[:size], 0.0
+        for i in averaged:  # (22)
+            total += y[i] * (1 - u[i] - dot(A[i], w) - lam[i] / sigma)
+        b = total / len(averaged) if len(averaged) else b
 
         k = 0
-        for i in range(m):  # (23)
+        for i in rows:  # (23)
             if k < size and T[k] == i:
-                lam[i], k = lam[i] + eta * sigma * (u[i] + Aw[i] + b * y[i] - 1), k + 1
+                lam[i], k = lam[i] + eta * sigma * (u[i] + dot(A[i], w) + b * y[i] - 1), k + 1
             else:
                 lam[i] = 0.0
 
         for j in range(n):  # (24)
             v[j] += eta * (z[j] - w[j])
+        space.pace[0] = _distance(w, b, space.previous)
     return b, switches
+
+
+@kernel
+def _watch(u: Array, lam: Array, threshold: float, radius: float, space: Workspace) -> int:
+    """List and count the rows that can reach T while (w, b) moves by less than `radius`."""
+    count = 0
+    for i in range(len(u)):
+        space.watched[count] = i
+        count += (max(-u[i], u[i] - threshold) <= radius * space.lengths[i]) | (lam[i] != 0)
+    return count
+
+
+@kernel
+def _remember(w: Array, b: float, point: Array) -> None:
+    for j in range(len(w)):
+        point[j] = w[j]
+    point[-1] = b
+
+
+@kernel
+def _distance(w: Array, b: float, point: Array) -> float:
+    """From (w, b) to a remembered point, plus what rounding can add to a margin."""
+    squares, size = (b - point[-1]) ** 2, 1 + abs(b)
+    for j in range(len(w)):
+        squares, size = squares + (w[j] - point[j]) ** 2, size + abs(w[j])
+    return math.sqrt(squares) + 1e-12 * size
 
 
 @kernel

@@ -14,14 +14,13 @@ from svmproblems.exchange.fields import Fields
 from svmproblems.exchange.iterates import Iterate
 from svmproblems.problems import Problem, S3VMProblem, Subproblem, ZeroOneProblem, underlying
 from svmproblems.traces import DCAStep, SGSState, Transition
-from svmproblems.zero_one_records import ROWS, ZeroOneState
+from svmproblems.zero_one_records import READINGS, ROWS, ZeroOneState
 
 Trace = tuple[Any, ...]
 """Transitions of SGSState or of ZeroOneState, or DCASteps, whose linearisations may be None."""
 
 _PREFIX = "trace_"
 _LINEARISATION = ("w_bar", "eta_bar", "gamma_bar")
-_VARIANTS = ("w_rows", "lam_rows")
 
 
 def read_trace(path: files.PathLike, problem: Problem) -> Trace:
@@ -69,7 +68,7 @@ def from_fields(outer: Fields, problem: Problem) -> Trace:
     variants = {
         name: fields.choice(name, ROWS)
         for fields in (outer, inner)
-        for name in _VARIANTS
+        for name in READINGS
         if name in fields
     }
     return tuple(_zero_one_transition(*pair, lengths, variants) for pair in pairs)
@@ -186,6 +185,6 @@ def as_fields(trace: Trace) -> dict[str, Any]:
         states[transition.iteration] = asdict(transition.after)
     last = states[trace[-1].iteration]
     return {f"{_PREFIX}iteration": np.array(list(states))} | {
-        _PREFIX + name: value if name in _VARIANTS else np.array([s[name] for s in states.values()])
+        _PREFIX + name: value if name in READINGS else np.array([s[name] for s in states.values()])
         for name, value in last.items()
     }

@@ -2,9 +2,11 @@ import itertools
 
 import numpy as np
 import pytest
+from scipy.optimize import linprog
 
 from algorithms.zero_one import run_admm, solve_zero_one, steps
 from svmproblems import InputError, Status, ZeroOneProblem, datasets
+from svmproblems.zero_one_records import ROWS
 from tests.zero_one_cases import noisy, plain_step, standardised
 from verify.audits.zero_one_admm import audit_admm
 from verify.certificates.zero_one import Point, certify
@@ -25,10 +27,11 @@ def test_first_iteration_by_pencil():
     assert after.v == pytest.approx([-2 / 3])
 
 
+@pytest.mark.parametrize("b_rows", ROWS)
 @pytest.mark.parametrize(("rows", "features"), [(40, 3), (12, 30), (25, 12)])
-def test_each_iteration_is_the_plain_one(rows, features):
+def test_each_iteration_is_the_plain_one(rows, features, b_rows):
     problem = noisy(1, rows, features)
-    for step in itertools.islice(steps(problem, eta=1.3), 120):
+    for step in itertools.islice(steps(problem, eta=1.3, b_rows=b_rows), 120):
         expected = plain_step(problem, step.before)
         for block in BLOCKS:
             assert getattr(step.after, block) == pytest.approx(getattr(expected, block), abs=1e-9)
@@ -46,8 +49,39 @@ def test_it_converges_by_itself_and_passes_its_audit(name):
     assert audit_admm(problem, run, solver=None)
 
 
-def test_stepping_and_tracing_change_no_number():
-    problem = noisy(2)
+def test_it_converges_on_many_rows():
+    problem = noisy(3, 20_000, 5)
+    run = run_admm(problem, trace=True)
+    assert (run.status, run.state.b_rows) == (Status.CONVERGED, "working_set")
+    assert audit_admm(problem, run, solver=None)
+
+
+def assert_least_weight_for_its_rows(problem, state):
+    kept, unit = state.u <= 0, np.abs(problem.X).max(axis=0)
+    A = (problem.y[:, None] * problem.X / unit)[kept]
+    costs = np.append(np.tile(unit.min() / unit, 2), 0)
+    bounds = [(0, None)] * (len(costs) - 1) + [(None, None)]
+    lp = linprog(costs, -np.column_stack([A, -A, problem.y[kept]]), -np.ones(len(A)), bounds=bounds)
+    least = lp.fun / unit.min()
+    assert np.abs(state.w).sum() == pytest.approx(least, rel=1e-3, abs=1e-3 / unit.max())
+
+
+@pytest.mark.parametrize("units", [1e-2, 1, 1e3, 1e6, [1e3, 1, 1e-2], [1e5, 1e5, 1]], ids=str)
+def test_converged_means_a_local_minimiser_in_any_units(units):
+    for seed in range(4):
+        plain = noisy(seed)
+        problem = ZeroOneProblem(plain.X * units, plain.y)
+        run = run_admm(problem, max_iterations=20_000)
+        if run.status is Status.CONVERGED:
+            assert_least_weight_for_its_rows(problem, run.state)
+        else:
+            assert np.max(units) > 1
+
+
+@pytest.mark.parametrize("rows", [40, 3000])
+def test_stepping_and_tracing_change_no_number(rows):
+    """Single steps read every row, so this also shows that skipping far rows is exact."""
+    problem = noisy(2, rows)
     plain, traced = run_admm(problem), run_admm(problem, trace=True)
     *_, last = steps(problem)
     assert plain.iterations == traced.iterations == last.iteration
@@ -94,7 +128,7 @@ def test_limits_and_breakdowns_are_not_convergence():
 
 
 @pytest.mark.parametrize(
-    "option", [{"sigma": 0}, {"eta": 2}, {"tolerance": -1}, {"max_iterations": 0}]
+    "option", [{"sigma": 0}, {"eta": 2}, {"b_rows": "T"}, {"tolerance": -1}, {"max_iterations": 0}]
 )
 def test_bad_options_are_refused(option):
     with pytest.raises(InputError):

@@ -5,7 +5,7 @@ so one wrong formula shows in one block. The argmin is worked out exactly, and C
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from svmproblems import InputError, ZeroOneProblem, validation
 from svmproblems.traces import Transition
 from svmproblems.validation import Array
-from svmproblems.zero_one_records import ROWS, ZeroOneState
+from svmproblems.zero_one_records import READINGS, ROWS, ZeroOneState
 from verify.audits import answers
 from verify.audits.blocks import BlockComparison, compare_block
 from verify.audits.verdicts import Verdict
@@ -35,8 +35,8 @@ def checked(problem: ZeroOneProblem, state: ZeroOneState) -> ZeroOneState:
     """The state with flat vectors of the right lengths. NaN is let through, as a finding."""
     if not isinstance(state, ZeroOneState):
         raise InputError(f"an L0/1 trace holds ZeroOneState records, not {type(state).__name__}")
-    validation.choice("w_rows", state.w_rows, ROWS)
-    validation.choice("lam_rows", state.lam_rows, ROWS)
+    for reading in READINGS:
+        validation.choice(reading, getattr(state, reading), ROWS)
     m, n = problem.X.shape
     return replace(
         state,
@@ -69,21 +69,21 @@ class Step:
         self._least_weight = 1e-3 * self._sizes.max() * reach / (1 + reach**2)
 
         h = exact.free_u(problem, before)
-        self._rows, w, lam = self._match_working_set(h)
+        self._T, on_T = self._match_working_set(h)
         rescale = before.sigma / after.sigma
         self._argmins: dict[str, tuple[Array | float, Array | float]] = {
             "u": (self._cheaper((np.minimum(h, 0), h)), self._sizes),
             "z": (exact.best_z(before), self._weight_size(before.w, before.v)),
-            "w": self._best_w(self._rows)[:2],
-            "b": (exact.best_b(problem, self._at_b), self._sizes.mean()),
+            "w": self._best_w(self._rows("w", self._T))[:2],
+            "b": self._best_b(self._rows("b", self._T)),
         }
-        u, z, b = (self._compare(name, *self._argmins[name]) for name in "uzb")
+        u, z = (self._compare(name, *self._argmins[name]) for name in "uz")
         v = self._compare(
             "v",
             rescale * (before.v + before.eta * (after.z - after.w)),
             rescale * self._weight_size(before.v, after.z, after.w),
         )
-        self.comparisons = {"u": u, "z": z, "w": w, "b": b, "lam": lam, "v": v}
+        self.comparisons = {"u": u, "z": z, **on_T, "v": v}
 
     def handed_to(self, following: "Step") -> Iterator[BlockComparison]:
         """If σ changes before the very next iteration, λ1 = σv must stay as it was."""
@@ -102,8 +102,8 @@ class Step:
         proposals: dict[str, Array | float] = {
             "u": self._cheaper(blocks.u(self._before)),
             "z": blocks.z(self._before),
-            "w": blocks.w(self._at_w, self._rows),
-            "b": blocks.b(self._at_b),
+            "w": blocks.w(self._at_w, self._rows("w", self._T)),
+            "b": blocks.b(self._at_b, self._rows("b", self._T)),
         }
         for name, proposal in proposals.items():
             expected, size = self._argmins[name]
@@ -114,36 +114,51 @@ class Step:
 
     def undeclared_variants(self) -> Iterator[str]:
         """A sentence for each failed block that would pass under its other variant."""
-        for name, compare in (("w", self._compare_w), ("lam", self._compare_lam)):
+        for name, compare in self._on_rows.items():
             if self.comparisons[name].verdict is Verdict.FAIL:
                 other = "working_set" if getattr(self._before, f"{name}_rows") == "all" else "all"
                 if compare(self._T | (other == "all")).verdict is Verdict.PASS:
                     equation = EQUATIONS[name]
                     yield f'{equation} follows the other variant: declare {name}_rows = "{other}".'
 
-    def _match_working_set(self, h: Array) -> tuple[Mask, BlockComparison, BlockComparison]:
-        """The rows of (21), and the comparisons (21) and (23), which both depend on T.
+    @property
+    def _on_rows(self) -> dict[str, Callable[[Mask], BlockComparison]]:
+        return {"w": self._compare_w, "b": self._compare_b, "lam": self._compare_lam}
+
+    def _rows(self, block: str, T: Mask) -> Mask:
+        """The rows that a block reads, as the trace declares."""
+        return T | bool(getattr(self._before, f"{block}_rows") == "all")
+
+    def _match_working_set(self, h: Array) -> tuple[Mask, dict[str, BlockComparison]]:
+        """T, and the comparisons (21) to (23), which depend on it.
 
         T holds the rows that the solver's own (19) set to zero. Where h_i is zero but for
         rounding, the solver may have counted the row in T or not.
         """
-        before, after = self._before, self._after
-        self._T = (h > 0) & (np.abs(after.u) < np.abs(after.u - h))
+        after = self._after
+        plain = (h > 0) & (np.abs(after.u) < np.abs(after.u - h))
         tied = (np.abs(h) <= self._tolerance / 10 * self._sizes) & (after.u == 0)
-        sure = self._T & ~tied
+        sure = plain & ~tied
         doubtful = [sure | tied, sure, sure | (tied & (after.lam != 0))] if tied.any() else []
         tried = []
-        for T in (self._T, *doubtful):
-            rows = T | (before.w_rows == "all")
-            w, lam = self._compare_w(rows), self._compare_lam(T | (before.lam_rows == "all"))
-            if w.verdict is lam.verdict is Verdict.PASS:
-                return rows, w, lam
-            tried.append((rows, w, lam))
-        rows, w, lam = min(tried, key=lambda each: (each[1].error > self._tolerance, each[2].error))
-        untried = tied.sum() > 1 and before.w_rows != "all"
-        if untried and w.verdict is Verdict.FAIL and math.isfinite(w.found):
-            w = replace(w, verdict=Verdict.INCONCLUSIVE)
-        return rows, w, lam
+        for T in (plain, *doubtful):
+            found = {name: compare(self._rows(name, T)) for name, compare in self._on_rows.items()}
+            if all(each.verdict is Verdict.PASS for each in found.values()):
+                return T, found
+            tried.append((T, found))
+        T, found = min(tried, key=lambda t: [c.verdict is Verdict.FAIL for c in t[1].values()])
+        for name in "wb":
+            untried = tied.sum() > 1 and getattr(self._before, f"{name}_rows") != "all"
+            if untried and found[name].verdict is Verdict.FAIL and math.isfinite(found[name].found):
+                found[name] = replace(found[name], verdict=Verdict.INCONCLUSIVE)
+        return T, found
+
+    def _best_b(self, rows: Mask) -> tuple[float, float]:
+        size = self._sizes[rows if rows.any() else slice(None)].mean()
+        return exact.best_b(self._problem, self._at_b, rows), float(size)
+
+    def _compare_b(self, rows: Mask) -> BlockComparison:
+        return self._compare("b", *self._best_b(rows))
 
     def _best_w(self, rows: Mask) -> tuple[Array, float, float]:
         """The argmin, its size, and the share by which rounding can move it."""

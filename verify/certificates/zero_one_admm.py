@@ -68,22 +68,31 @@ def best_w(
     return centre + step, float(ROUNDING * (1 + singular[0] ** 2) / (1 + least**2))
 
 
-def best_b(problem: ZeroOneProblem, state: ZeroOneState) -> float:
+def best_b(problem: ZeroOneProblem, state: ZeroOneState, rows: NDArray[np.bool_]) -> float:
+    """The minimiser over the given rows' terms. With no rows, b stays."""
     wanted = problem.y * (1 - state.u - state.lam / state.sigma) - problem.X @ state.w
-    return float(wanted.mean())
+    return float(wanted[rows].mean()) if rows.any() else state.b
 
 
 def residuals(problem: ZeroOneProblem, state: ZeroOneState) -> dict[str, float]:
-    """The relative residuals of (17) at γ1 = 1 and γ2 = 1/σ, named as in `ZeroOneResiduals`."""
-    norm, rows = np.linalg.norm, math.sqrt(problem.n_rows)
-    lam1, signed = state.sigma * state.v, problem.y * state.lam
-    dual = np.append(signed @ problem.X - lam1, signed.sum())
-    h = state.u - state.lam / state.sigma
-    z_prox = norm(state.z - soft(state.z - lam1, 1.0)) / (1 + norm(state.z))
-    u_prox = norm(prox_distance(state.u, h, problem.c / state.sigma)) / rows
-    return {
-        "margin": float(norm(constraint(problem, state)) / rows),
-        "copy": float(norm(state.z - state.w) / (1 + norm(state.w))),
-        "dual": float(norm(dual) / (1 + norm(lam1))),
-        "prox": float(np.max([z_prox, u_prox])),
+    """The worst entries of (17) at γ2 = 1/σ, named as in `ZeroOneResiduals`.
+
+    None depends on the columns' units. Together they bound how far ‖w‖₁ is, relatively, from the
+    least that keeps the same rows. `unit` is the least weight that matters, to a margin or to (12).
+    """
+    z, lam, lam1 = state.z, state.lam, state.sigma * state.v
+    unit = problem.c / max(problem.c * np.abs(problem.X).max(), 1.0)
+    signed, weight = problem.y * lam, np.abs(state.w).sum() + unit
+    wrong_multipliers = np.where(state.u == 0, np.maximum(lam, 0), lam)
+    parts = {
+        "margin": [constraint(problem, state)],
+        "copy": [np.abs(z - state.w).sum() / weight],
+        "dual": [signed @ problem.X - lam1, signed.sum() / unit],
+        "prox": [
+            soft(lam1, 1.0),
+            np.abs(z) @ np.abs(np.sign(z) + lam1) / weight,
+            wrong_multipliers / unit,
+            prox_distance(state.u, state.u - lam / state.sigma, problem.c / state.sigma),
+        ],
     }
+    return {name: float(np.abs(np.hstack(terms)).max()) for name, terms in parts.items()}

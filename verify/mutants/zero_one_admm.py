@@ -40,7 +40,8 @@ def _w(p: ZeroOneProblem, old: Any, new: Any, sign_of_v: float = 1.0) -> Array:
 
 
 def _b(p: ZeroOneProblem, old: Any, new: Any, w: Array) -> float:
-    return float(p.y @ (1 - new.u - _Aw(p, w) - old.lam / old.sigma)) / p.n_rows
+    wanted = (p.y * (1 - new.u - _Aw(p, w) - old.lam / old.sigma))[_rows(new, old.b_rows)]
+    return float(wanted.mean() if wanted.size else old.b)
 
 
 def _lam(p: ZeroOneProblem, old: Any, new: Any, step: float) -> Array:

@@ -56,3 +56,16 @@ def test_a_sampled_trace_is_replayed_only_between_neighbours():
 def test_a_faulty_trace_is_refused(states, message):
     with pytest.raises(InputError, match=message):
         answer_from({"trace": states}, CASE.problem)
+
+
+def test_a_trace_that_declares_nothing_averages_b_over_all_rows(tmp_path):
+    case, path = suite.case("l01_easy"), tmp_path / "answer.mat"
+    trace = trials.trace(case, {}, b_rows="working_set")
+    write_answer(path, case.problem, Answer(None, trace=trace))
+    assert read_answer(path, case.problem).trace[0].before.b_rows == "working_set"
+    silent = [
+        {name: value for name, value in asdict(each.after).items() if "rows" not in name}
+        for each in trace
+    ]
+    start = answer_from({"trace": silent}, case.problem).trace[0].before
+    assert (start.w_rows, start.b_rows, start.lam_rows) == ("working_set", "all", "working_set")

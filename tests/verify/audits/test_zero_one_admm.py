@@ -9,7 +9,7 @@ from algorithms.zero_one import run_admm, solve_zero_one, steps
 from cvxmodels.zero_one_blocks import Blocks
 from svmproblems import InputError, Status, ZeroOneProblem
 from svmproblems.traces import Transition
-from svmproblems.zero_one_records import ROWS
+from svmproblems.zero_one_records import READINGS, ROWS
 from tests.zero_one_cases import nasty, noisy, plain_step, plain_trace, standardised
 from verify.audits.zero_one import audit_zero_one
 from verify.audits.zero_one_admm import audit_admm, audit_trace
@@ -27,14 +27,14 @@ def departure(slip):
     return found.iteration, found.block, found.equation
 
 
-@pytest.mark.parametrize(("w_rows", "lam_rows"), list(itertools.product(ROWS, ROWS)))
-def test_every_declared_variant_passes_and_cvxpy_confirms_it(w_rows, lam_rows):
-    audit = audit_trace(PROBLEM, plain_trace(PROBLEM, w_rows=w_rows, lam_rows=lam_rows))
+@pytest.mark.parametrize("rows", list(itertools.product(ROWS, repeat=3)), ids=str)
+def test_every_declared_variant_passes_and_cvxpy_confirms_it(rows):
+    audit = audit_trace(PROBLEM, plain_trace(PROBLEM, **dict(zip(READINGS, rows, strict=True))))
     assert audit
     assert (audit.checks[-1].name, audit.checks[-1].note) == (CONFIRMED, "32 of 32 argmins")
 
 
-@pytest.mark.parametrize("block", ["w", "lam"])
+@pytest.mark.parametrize("block", ["w", "b", "lam"])
 def test_an_undeclared_variant_fails_and_is_named(block):
     field = f"{block}_rows"
     trace = [
