@@ -135,18 +135,24 @@ def solve(
     for variable in model.variables():
         variable.value = None
     settings = {**backend.tightened, **(options or {})}
-    if left() > 0:
-        # DPP's memory is quadratic in the rows, so parameters are compiled as constants.
-        data, chain, inverse = model.get_problem_data(name, ignore_dpp=True, solver_opts={})
-    # To some solvers a limit of 0 means none.
-    if (seconds := left()) == 0:
-        return Outcome(solver=name, status=Status.TIME_LIMIT, seconds=time.perf_counter() - started)
-    if backend.time_option and math.isfinite(seconds):
-        settings[backend.time_option] = seconds
+
+    def stopped(status: Status) -> Outcome:
+        return Outcome(solver=name, status=status, seconds=time.perf_counter() - started)
+
     try:
+        if left() > 0:
+            # DPP's memory is quadratic in the rows, so parameters are compiled as constants.
+            data, chain, inverse = model.get_problem_data(name, ignore_dpp=True, solver_opts={})
+        # To some solvers a limit of 0 means none.
+        if (seconds := left()) == 0:
+            return stopped(Status.TIME_LIMIT)
+        if backend.time_option and math.isfinite(seconds):
+            settings[backend.time_option] = seconds
         raw = chain.solve_via_data(model, data, warm_start=False, solver_opts=dict(settings))
-    except cp.SolverError:
-        return Outcome(solver=name, status=Status.FAILED, seconds=time.perf_counter() - started)
+    except Exception as error:
+        if not _is_numerical(error):
+            raise
+        return stopped(Status.FAILED)
     if _was_interrupted(name, raw):
         raise KeyboardInterrupt
     solution = chain.invert(raw, inverse)
@@ -178,6 +184,14 @@ def solve(
         iterations=iterations,
         seconds=time.perf_counter() - started,
     )
+
+
+def _is_numerical(error: Exception) -> bool:
+    """On huge numbers SCIP raises a bare Exception, and CVXPY a ValueError once they overflow."""
+    import cvxpy as cp
+
+    overflow = isinstance(error, ValueError) and "NaN" in str(error)
+    return overflow or type(error) in (Exception, cp.SolverError)
 
 
 def _was_interrupted(name: str, raw: Any) -> bool:

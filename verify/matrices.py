@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from svmproblems import Problem, S3VMProblem, ZeroOneProblem, memory
+from svmproblems import Problem, ZeroOneProblem, memory
 from svmproblems.problems import underlying
 from svmproblems.validation import Array
 from verify.certificates import surface
@@ -32,22 +32,8 @@ def paper_matrix(problem: Problem, name: str) -> Array:
         return problem.y[:, None] * problem.X
     model = underlying(problem)
     if name == "G":
-        return gram(model, model.X)
+        return surface.gram(model, model.X)
     if name == "D":
         return np.diag(model.y)
     X = model.X_labeled if name == "A" else model.X_unlabeled
     return surface.lifted_rows(model, X, np.arange(columns))
-
-
-def gram(problem: S3VMProblem, X: Array) -> Array:
-    """The matrix G for which w'Gw is the mean of ‖Qx + b‖² over these rows."""
-    first, second = surface.positions(problem)
-    padded = np.column_stack([X, np.ones(len(X))])
-    moments = padded.T @ padded / len(X)
-    G = np.zeros((len(first), len(first)))
-    for r in range(problem.n_features):
-        # Entry r of Qx + b takes each coefficient that sits in row r, times its other factor.
-        in_row = np.flatnonzero((first == r) | (second == r))
-        other = first[in_row] + second[in_row] - r
-        G[np.ix_(in_row, in_row)] += moments[np.ix_(other, other)]
-    return G

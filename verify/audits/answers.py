@@ -8,8 +8,10 @@ from numpy.typing import ArrayLike
 
 from svmproblems import InputError, S3VMResult, SubproblemResult, validation
 from svmproblems.validation import Array
+from verify.audits.claims import objective_check
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.certificates.gap import Bracket
+from verify.certificates.s3vm import Enclosure
 
 Answer = SubproblemResult | S3VMResult | ArrayLike
 
@@ -42,6 +44,16 @@ def status_checks(answer: Answer) -> tuple[Check, ...]:
     return ()
 
 
+def objective_checks(
+    answer: Answer, equation: str, objective: Enclosure, tolerance: float
+) -> tuple[Check, ...]:
+    """Plain coefficients claim no objective."""
+    if isinstance(answer, SubproblemResult | S3VMResult):
+        truth, noise = objective.value, objective.noise
+        return (objective_check(answer.objective, truth, noise, tolerance, equation),)
+    return ()
+
+
 def not_finite(subject: str, answer: Answer, w: Array, grade: str | None = None) -> Audit:
     """The audit of coefficients that hold NaN or infinity."""
     bad = np.flatnonzero(~np.isfinite(w))
@@ -55,6 +67,7 @@ def offer_all(bracket: Bracket, answers: Iterable[Answer | None]) -> None:
     """Offer each answer's point and multipliers. Those of a DCA run are its last inner solve's."""
     for answer in answers:
         if isinstance(answer, S3VMResult) and answer.trace and answer.trace[-1].inner:
+            bracket.offer(answer.solver, np.ravel(answer.w))
             answer = answer.trace[-1].inner
         if isinstance(answer, SubproblemResult):
             mu, v = (None if x is None else np.ravel(x) for x in (answer.mu, answer.v))

@@ -1,6 +1,7 @@
 """Ask other solvers about a subproblem, within one time limit. Their answers are only proposals."""
 
 import math
+import time
 from collections.abc import Callable, Sequence
 
 import cvxmodels
@@ -11,11 +12,14 @@ from svmproblems.traces import SGSState
 from svmproblems.validation import Array
 from verify.audits.answers import offer_all
 from verify.audits.verdicts import ReferenceRun
+from verify.certificates import precise
 from verify.certificates.gap import Bracket
 from verify.certificates.s3vm import Enclosure
 
 InnerSolver = Callable[[Subproblem], SubproblemResult]
 DEFAULT_TIME_LIMIT = 60.0
+# A precise solve that should take fewer seconds than this goes before any second try in doubles.
+_QUICK = 1.0
 
 
 class References:
@@ -102,10 +106,24 @@ class References:
             self.try_harder(bracket, objective, task)
 
     def try_harder(self, bracket: Bracket, objective: Enclosure, task: str) -> None:
-        """After a solve that did not settle it: rescale the objective, and try another solver."""
+        """After a solve that did not settle it: many more digits, a rescaled objective, SCS."""
+        if precise.expected_seconds(bracket.sub) < _QUICK:
+            self._solve_precisely(bracket, objective, task)
         for solver in ("CLARABEL", "SCS"):
-            if bracket.settles(objective) or not 0 < bracket.best.high < math.inf:
-                return
-            again, scale = f"{task}, rescaled", 1 / bracket.best.high
-            if self.solve(bracket, again, solver, scale) is None:
-                return
+            if not bracket.settles(objective) and 0 < bracket.best.high < math.inf:
+                self.solve(bracket, f"{task}, rescaled", solver, 1 / bracket.best.high)
+            if solver == "CLARABEL" and precise.expected_seconds(bracket.sub) >= _QUICK:
+                self._solve_precisely(bracket, objective, task)
+
+    def _solve_precisely(self, bracket: Bracket, objective: Enclosure, task: str) -> None:
+        if bracket.settles(objective):
+            return
+        if precise.expected_seconds(bracket.sub) > self.seconds_left:
+            note = "too large for the time limit"
+            self.runs.append(ReferenceRun(solver=precise.NAME, task=task, status=None, note=note))
+            return
+        started, left = time.perf_counter(), backends.countdown(self.seconds_left)
+        precise.settle(bracket, objective, left)
+        unsettled = Status.INACCURATE if left() else Status.TIME_LIMIT
+        status = Status.CONVERGED if bracket.settles(objective) else unsettled
+        self.record(precise.NAME, task, status, time.perf_counter() - started, bracket.best.value)

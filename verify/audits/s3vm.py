@@ -10,6 +10,7 @@ from svmproblems import GlobalInterval, S3VMProblem, S3VMResult, Subproblem, Too
 from svmproblems.validation import Array
 from verify.audits import answers
 from verify.audits.answers import Answer
+from verify.audits.claims import assignment_check
 from verify.audits.grades import Stationarity, grade, quality_checks
 from verify.audits.references import References
 from verify.audits.subproblem import gap_check
@@ -42,7 +43,8 @@ def audit_s3vm(
         rivals += _rivals_of_a_constant(problem, references)
     interval: GlobalInterval | None = None
     if exact is not None:
-        interval = cvxmodels.solve_s3vm_exactly(problem, exact, start=_best(problem, [w, *rivals]))
+        start = _best(problem, [point.astype(float) for point in (w, *rivals)])
+        interval = cvxmodels.solve_s3vm_exactly(problem, exact, start=start)
         rivals += [] if interval.coefficients is None else [interval.coefficients]
     rival = _best(problem, [w, *rivals])
     best = s3vm.enclose_objective(problem, rival)
@@ -50,6 +52,9 @@ def audit_s3vm(
 
     stationarity, detail = _stationarity(critical.verdict, at_w)
     value = objective.value
+    claims = answers.objective_checks(answer, "(11)", objective, tolerance)
+    if isinstance(answer, S3VMResult) and problem.n_unlabeled:
+        claims += (assignment_check(answer.assignment, at_w),)
     quality = quality_checks(
         "(11)",
         trivial=trivial,
@@ -60,7 +65,7 @@ def audit_s3vm(
     )
     return Audit(
         subject=SUBJECT,
-        checks=(*answers.status_checks(answer), critical, *quality),
+        checks=(*answers.status_checks(answer), critical, *claims, *quality),
         objective=value,
         lower_bound=None if interval is None else interval.lower,
         better_point=rival if beaten or critical.verdict is Verdict.FAIL else None,
@@ -112,7 +117,7 @@ def _criticality(
         note = "not a local minimiser; at its ties it may be critical for an untried subgradient"
         check = dataclasses.replace(check, verdict=Verdict.INCONCLUSIVE, note=note)
     if check.verdict is Verdict.PASS and not at_w.resolved:
-        note = "rounding in f hides which side the unlabeled rows are on"
+        note = "f overflows on some unlabeled rows"
         check = dataclasses.replace(check, verdict=Verdict.INCONCLUSIVE, note=note)
     return check, met
 

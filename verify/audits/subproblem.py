@@ -24,14 +24,15 @@ def gap_check(name: str, equation: str, bracket: Bracket, objective: Enclosure) 
             f"the objective is {objective.value:.10g}, "
             f"but {bracket.point_source} has {bracket.best.value:.10g}"
         )
+        if bracket.point is not None and bracket.point.dtype == object:
+            note += ", at coefficients that doubles cannot hold: standardise the columns"
         return Check(name, equation, excess, tolerance, Verdict.FAIL, note)
     if (gap := bracket.gap(objective)) <= tolerance:
         note = f"bound verified from the multipliers of {bracket.lower_source}"
         return Check(name, equation, gap, tolerance, Verdict.PASS, note)
-    if objective.high - objective.low <= tolerance * objective.low:
-        note = "no multipliers close the gap, and no better point is in hand"
-    else:
-        note = "rounding hides the objective: the terms of f overflow or cancel"
+    note = "no multipliers close the gap, and no better point is in hand"
+    if bracket.refuted:
+        note = "a point in hand lies below a bound, so the certificate cannot be trusted here"
     return Check(name, equation, gap, tolerance, Verdict.INCONCLUSIVE, note)
 
 
@@ -51,13 +52,14 @@ def audit_subproblem(
     references.settle(bracket, objective, SUBJECT)
 
     check = gap_check("relative duality gap", "(18)", bracket, objective)
+    claims = answers.objective_checks(answer, "(18)", objective, tolerance)
     facts = {}
     own = answer.mu if isinstance(answer, SubproblemResult) else None
     if (mu := own if bracket.fits(own) else bracket.multipliers) is not None:
         facts = {f"KKT residual of {k}": value for k, value in kkt_residuals(sub, w, mu).items()}
     return Audit(
         subject=SUBJECT,
-        checks=(*answers.status_checks(answer), check),
+        checks=(*answers.status_checks(answer), check, *claims),
         objective=objective.value,
         lower_bound=bracket.lower,
         better_point=bracket.point if check.verdict is Verdict.FAIL else None,

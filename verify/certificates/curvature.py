@@ -6,15 +6,15 @@ With the rows' mean x̄ and covariance Σ, and p = Q x̄ + b:   w'Gw = tr(QΣQ) 
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
+import scipy.linalg
 
 from svmproblems import S3VMProblem
 from svmproblems.validation import Array
-from verify.certificates import surface
+from verify.certificates import rational, surface
 from verify.certificates.surface import Indices
 
-# A direction in which the equilibrated rows vary less than this counts as flat.
-FLAT = 1e-9
+# A column that is this close to the span of others is not trusted to lie outside it.
+_DOUBTFUL = 1e-9
 
 
 class Curvature:
@@ -58,27 +58,6 @@ class Curvature:
             squares = np.add.outer(squares, squares) - np.diag(squares)
         return surface.join(self.problem, squares, np.ones(len(self.mean)), 0.0)
 
-    def block(self, coefficients: Indices) -> Array:
-        """The rows and columns of G that belong to the chosen coefficients."""
-        m = self.problem.n_features
-        i, j = (side[coefficients] for side in surface.positions(self.problem))
-        # A coefficient adds x_j to the gradient's entry i and, off Q's diagonal, x_i to entry j.
-        first, second = np.flatnonzero(i < m), np.flatnonzero((i < j) & (j < m))
-        owner, entry = np.concatenate([first, second]), np.concatenate([i[first], j[second]])
-        factor = np.concatenate([j[first], i[second]])
-        padded_mean = np.append(self.mean, 1.0)
-        G = np.zeros((len(i), len(i)))
-        for group in (np.flatnonzero(entry == each) for each in np.unique(entry)):
-            k = factor[group]
-            moments = np.outer(padded_mean[k], padded_mean[k])
-            real = np.flatnonzero(k < m)
-            if self._covariance.ndim == 2:
-                moments[np.ix_(real, real)] += self._covariance[np.ix_(k[real], k[real])]
-            else:
-                moments[real, real] += self._covariance[k[real]]
-            G[np.ix_(owner[group], owner[group])] += moments
-        return G
-
     def solve(self, right: Array) -> Array:
         """A v with Gv = right, leaving out the part of `right` that lies outside G's range."""
         S, p, _ = surface.split(self.problem, right)
@@ -94,47 +73,78 @@ class Curvature:
         return surface.join(self.problem, Q, p - surface.times(self.mean, Q), 0.0)
 
     @cached_property
-    def _equilibrated(self) -> tuple[Array, Array, Array]:
-        """The columns' deviations, and the singular values and vectors once these are 1."""
+    def _varies(self) -> Array:
+        return np.asarray((self.X[0] != self.X).any(axis=0))
+
+    @cached_property
+    def _basis(self) -> tuple[Indices, Array]:
+        """Columns B that are certainly independent once centred, and √(Σ_BB⁻¹)_jj for each."""
         deviations = _column_norms(self._factor)
-        values, vectors = _padded_svd(_divide(self._factor, deviations))
-        return deviations, np.where(values > FLAT, values, 0.0), vectors
+        R, order = scipy.linalg.qr(
+            _divide(self._factor, deviations), mode="r", pivoting=True, check_finite=False
+        )
+        count = np.count_nonzero(np.abs(R.diagonal()) > _DOUBTFUL)
+        inverse = np.linalg.inv(R[:count, :count])
+        columns, lengths = order[:count], np.linalg.norm(inverse, axis=1)
+        # Each QR is exact for columns moved by this share, which must not change the inverse by 1%.
+        moved = 10 * self.X.size * surface.ROUNDOFF
+        trusted = moved * np.sqrt(count) * np.linalg.norm(lengths) < 0.005
+        return columns, np.where(trusted, lengths / deviations[columns], np.inf)
 
     @cached_property
     def _eigenpairs(self) -> tuple[Array, Array]:
-        values, vectors = _padded_svd(self._factor)
-        values[np.count_nonzero(self._equilibrated[1]) :] = 0.0
-        return values**2, vectors
+        _, values, rows = np.linalg.svd(self._factor)
+        values = values[: len(self._basis[0])]
+        return np.pad(values, (0, len(rows) - len(values))) ** 2, rows.T
 
     @cached_property
-    def reach(self) -> tuple[Array, NDArray[np.bool_]]:
-        """(κ, flat): |w_j| <= κ_j √(w'Gw) for every w, unless flat_j.
-
-        A flat coefficient can grow along G's null space, and its κ covers only the rest. For the
-        intercept, κ bounds |c − f(x_i)| at any row.
-        """
-        if self.problem.surface == "full":
-            deviations, values, vectors = self._equilibrated
+    def reach(self) -> Array:
+        """κ, with |w_j| <= κ_j √(w'Gw) for every w. It is infinite where none is proved."""
+        if self.problem.surface != "full":
+            return self._with_b_and_c(self._reach_on_the_diagonal(np.inf))
+        columns, lengths = self._basis
+        each = np.full(len(self.mean), np.inf)
+        if len(columns) == self._varies.sum():
             # Row i of Q has Q_i'ΣQ_i <= w'Gw, so |Q_ij| <= √(Σ⁻¹_jj w'Gw).
-            each = _divide(np.linalg.norm(_divide(vectors, values), axis=1), deviations)
-            is_flat = np.linalg.norm(vectors[:, values == 0], axis=1) > FLAT / 100
-            firm = np.where(is_flat, np.inf, each)
-            flat_q = np.outer(is_flat, is_flat)
-            in_q = np.where(flat_q, np.add.outer(each, each), np.minimum.outer(firm, firm))
-        else:
-            has_q = self.problem.surface == "diagonal"
-            in_q, flat_q = has_q * _divide(np.ones(1), self._factor), has_q & (self._factor == 0)
-        # b = p − Q x̄,   c = f(x̄) − p'x̄ + ½ x̄'Q x̄,   and f(x_i) − f(x̄) is (x_i − x̄)' times the
-        # mean of the gradients at its two ends, each at most √(n w'Gw) long.
+            each[columns] = lengths
+        return self._with_b_and_c(np.minimum.outer(each, each))
+
+    @cached_property
+    def reach_of_a_representative(self) -> Array:
+        """As `reach`, but for some one of the points that have the same gradients as w."""
+        if self.problem.surface != "full":
+            return self._with_b_and_c(self._reach_on_the_diagonal(0.0))
+        columns, lengths = self._basis
+        if not self._spans(len(columns)):
+            return self.reach
+        # The other columns are X_B S, and |S_ik| <= each_i deviation_k. The null space is free on
+        # their block of Q, so take that block to be 0. Then |Q_ij + Σ_k S_ik Q_kj| <= each_i.
+        each = np.zeros(len(self.mean))
+        each[columns] = lengths
+        in_q, others = np.add.outer(each, each), _column_norms(self._factor)[each == 0].sum()
+        in_q[np.ix_(columns, columns)] += others * np.outer(lengths, lengths)
+        return self._with_b_and_c(in_q)
+
+    def _spans(self, count: int) -> bool:
+        """Whether the centred rows have exactly this rank, given that they have no less."""
+        distinct = np.unique(self.X, axis=0)
+        if count in (self._varies.sum(), len(distinct) - 1):
+            return True
+        padded = surface.with_ones(rational.exact(distinct))
+        return rational.rank(rational.product(padded.T, padded)) == count + 1
+
+    def _reach_on_the_diagonal(self, if_constant: float) -> Array:
+        if self.problem.surface == "linear":
+            return np.zeros(len(self.mean))
+        return np.where(self._varies, 1 / self._factor, if_constant)
+
+    def _with_b_and_c(self, in_q: Array) -> Array:
+        """b = p − Q x̄, and nothing holds c. The 1% covers the rounding in all of κ."""
         size = np.abs(self.mean)
-        through_q = surface.times(size, in_q)
-        flat_b = surface.times(size, flat_q.astype(float))
-        farthest = len(self.X) * np.linalg.norm(self.centred, axis=1).max()
-        in_c = np.linalg.norm(size) + through_q @ size / 2 + farthest
-        kappa = surface.join(self.problem, in_q, 1 + through_q, in_c)
-        flat = surface.join(self.problem, flat_q.astype(float), flat_b, flat_b.max())
-        # The singular values above FLAT are known to far better than 1%.
-        return 1.01 * kappa, flat > 0
+        through_q = np.where(self.X.any(axis=0), in_q * size, 0.0)
+        in_b = 1 + (through_q.sum(axis=1) if in_q.ndim == 2 else through_q)
+        kappa = 1.01 * surface.join(self.problem, in_q, in_b, np.inf)
+        return np.where(np.isnan(kappa), np.inf, kappa)
 
 
 def _divide(top: Array, bottom: Array) -> Array:
@@ -145,9 +155,3 @@ def _divide(top: Array, bottom: Array) -> Array:
 def _column_norms(matrix: Array) -> Array:
     largest = np.abs(matrix).max(axis=0)  # squares of tiny or huge entries would leave the range
     return largest * np.linalg.norm(_divide(matrix, largest), axis=0)
-
-
-def _padded_svd(matrix: Array) -> tuple[Array, Array]:
-    """A singular value for each column, and the right singular vectors as columns."""
-    _, values, rows = np.linalg.svd(matrix)
-    return np.pad(values, (0, matrix.shape[1] - len(values))), rows.T

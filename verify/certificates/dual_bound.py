@@ -1,4 +1,4 @@
-"""A lower bound on (18) from any multipliers. This file alone decides whether a bound is true.
+"""A lower bound on (18) from any multipliers, in doubles with their rounding enclosed.
 
 Take 0 <= μ <= weights and a matrix Y that stands for the gradients Qx_i + b. Let h = A'μ − M'Y,
 where M takes w to its gradients, so that G = M'M (means over the rows). For every w,
@@ -6,7 +6,7 @@ where M takes w to its gradients, so that G = M'M (means over the rows). For eve
     (18) >= Σμ − ½‖Y‖² + ½‖Mw − Y‖² + Σ_j (λ1|w_j| − w̄_j w_j − h_j w_j).
 
 The last sum is nonnegative if h lies in the box [−λ1 − w̄, λ1 − w̄]. Whatever may lie outside,
-rounding included, is paid for through |w_j| <= κ_j ‖Mw‖.
+rounding included, is paid for through |w_j| <= κ_j ‖Mw‖. Where no κ is proved there is no bound.
 """
 
 import math
@@ -20,18 +20,24 @@ from verify.certificates import surface
 from verify.certificates.curvature import Curvature
 from verify.certificates.s3vm import Hinges, slopes
 
-# No κ bounds a flat coefficient, so its h_j must be in the box to this many rounding errors.
-FLAT_ALLOWANCE = 4
+# Far more than all the products in one h_j can lose by underflow.
+_UNDERFLOW = 1e-290
 
 
 @dataclass(frozen=True, eq=False)
 class DualPoint:
-    """(μ, Y) with its h, and a bound on the rounding error of each h_j."""
+    """(μ, Y) with its h.
+
+    Attributes:
+        rounding: a bound on the error of each h_j.
+        lever: how far each h_j can move when the μ of the heavier sign are lowered by 1 in all.
+    """
 
     mu: Array
     Y: Array
     h: Array
     rounding: Array
+    lever: Array
 
 
 class Dual:
@@ -41,6 +47,13 @@ class Dual:
         self.problem, self.curvature, self.X = sub.problem, curvature, curvature.X
         self.hinges = Hinges.of(sub)
         self.floor, self.ceiling = -slopes(sub.problem) - sub.w_bar, slopes(sub.problem) - sub.w_bar
+        self._underflow = _UNDERFLOW * self._reads_the_rows()
+
+    def _reads_the_rows(self) -> Array:
+        """False for the coefficients that only multiply columns of zeros, whose h_j is exact."""
+        first, second = surface.positions(self.problem)
+        nonzero = np.append(self.X.any(axis=0), True)
+        return np.asarray(nonzero[first] | nonzero[second])
 
     def point(self, mu: Array, Y: Array) -> DualPoint:
         """Clip μ into its range, and evaluate h from the raw rows."""
@@ -48,31 +61,29 @@ class Dual:
         mu = np.clip(mu, 0, hinges.weight)
         h = surface.values_transposed(problem, hinges.by_row(hinges.sign * mu), X)
         h -= surface.gradients_transposed(problem, Y, X) / len(X)
-        terms = surface.values_transposed(problem, hinges.by_row(mu), np.abs(X))
-        terms += surface.gradients_transposed(problem, np.abs(Y), np.abs(X)) / len(X)
-        return DualPoint(mu, Y, h, surface.summation_error(len(X)) * terms)
+        pull = surface.values_transposed(problem, hinges.by_row(mu), np.abs(X))
+        terms = pull + surface.gradients_transposed(problem, np.abs(Y), np.abs(X)) / len(X)
+        rounding = surface.summation_error(len(X)) * terms + self._underflow
+        return DualPoint(mu, Y, h, rounding, 2.01 * pull / (pull[-1] or 1.0))
 
-    def bound(self, point: DualPoint, w: Array) -> float:
-        """A number that the optimum is not below; 0, which always is one, if nothing better.
-
-        `w` is the point that the multipliers came with. It can only lower the bound: it gives the
-        size at which the allowance of flat coefficients is charged.
-        """
-        kappa, flat = self.curvature.reach
+    def bound(self, point: DualPoint) -> float:
+        """A number that the optimum is not below; 0, which always is one, if nothing better."""
         total, norm = point.mu.sum(), np.sqrt(np.square(point.Y).sum() / len(point.Y))
         above, below = point.h + point.rounding, point.h - point.rounding
-        allowance = (FLAT_ALLOWANCE + 1) * point.rounding
+        # With c's row at 0, h is orthogonal to G's null space, along which f is constant. So with
+        # no penalty, the last sum is the same at all points that have the same gradients.
+        penalised = self.floor.any() or self.ceiling.any()
+        kappa = self.curvature.reach if penalised else self.curvature.reach_of_a_representative
 
         def shrunk_by(theta: float) -> float:
             """The box holds 0, so θ(μ, Y) is inside it wherever the box has room."""
-            outside = np.maximum(theta * above - self.ceiling, self.floor - theta * below).clip(0)
-            if not (outside[flat] <= allowance[flat]).all():
-                return 0.0
-            paid = outside != 0
+            outside = np.maximum(theta * above - self.ceiling, self.floor - theta * below)
             # An excess in c's row is removed by lowering the μ of one sign by that much in all.
-            gain = theta * total - outside[-1] - outside[flat] @ np.abs(w[flat])
+            in_c = np.maximum(outside[-1], 0)
+            outside = (outside + in_c * point.lever)[:-1].clip(0)
+            paid = np.flatnonzero(outside)
             cost = np.square(theta * norm + outside[paid] @ kappa[paid]) / 2
-            value = gain - cost - 256 * surface.ROUNDOFF * (total + cost)
+            value = theta * total - in_c - cost - 256 * surface.ROUNDOFF * (total + cost)
             return float(value) if math.isfinite(value) else 0.0
 
         return max(0.0, *(shrunk_by(theta) for theta in self._shrinkages(above, below)))

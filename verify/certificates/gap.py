@@ -35,7 +35,7 @@ def lower_bound(
     with np.errstate(all="ignore"), contextlib.suppress(np.linalg.LinAlgError):
         dual = Dual(sub, curvature_of(sub.problem))
         for point in repairs(dual, w, mu, w if v is None else v):
-            best = max(best, dual.bound(point, w))
+            best = max(best, dual.bound(point))
             if best >= enough:
                 break
     return best
@@ -45,7 +45,9 @@ class Bracket:
     """What is known of one subproblem's optimum: lower <= optimum <= best.high.
 
     Attributes:
-        point: the best point that was offered, with the objective `best`.
+        point: the best point that was offered, with the objective `best`. It holds Fractions if
+            no doubles were as good.
+        refuted: whether a point in hand ever lay below a bound. Then nothing passes.
         multipliers: the proposal from which the bound was made.
         lower_source, point_source: who offered the bound and the point.
     """
@@ -57,6 +59,7 @@ class Bracket:
         self.point: Array | None = None
         self.point_source = ""
         self.multipliers: Array | None = None
+        self.refuted = False
 
     def offer(
         self, source: str, w: Array, mu: Array | None = None, v: Array | None = None
@@ -64,16 +67,33 @@ class Bracket:
         """Take what is true of a proposal, and return the objective at its w."""
         if not _is_vector(w, len(self.sub.w_bar)):
             return Enclosure(math.nan, 0.0, math.inf)
-        objective = enclose_subproblem(self.sub, w)
-        if objective.high < self.best.high:
-            self.best, self.point, self.point_source = objective, w, source
+        objective = self.offer_point(source, w)
         if mu is not None and self.fits(mu):
             self._raise_bound(source, w, mu, v if v is not None and _is_vector(v, len(w)) else None)
         return objective
 
+    def offer_point(self, source: str, w: Array) -> Enclosure:
+        """Take a finite point, in doubles or in Fractions, and return its objective."""
+        objective = enclose_subproblem(self.sub, w)
+        if objective.high < self.best.high:
+            self.best, self.point, self.point_source = objective, w, source
+            self._confront()
+        return objective
+
+    def accept_bound(self, source: str, lower: float, mu: Array) -> None:
+        """Take a bound that has been verified."""
+        if lower > self.lower:
+            self.lower, self.lower_source, self.multipliers = lower, source, mu
+            self._confront()
+
+    def _confront(self) -> None:
+        self.refuted |= self.lower > self.best.high
+        if self.refuted:
+            self.lower = 0.0
+
     def guess(self) -> None:
         """Try for a bound from the best point alone."""
-        if self.point is not None:
+        if self.point is not None and self.point.dtype != object:
             with np.errstate(all="ignore"), contextlib.suppress(np.linalg.LinAlgError):
                 mu = guess_multipliers(Dual(self.sub, curvature_of(self.sub.problem)), self.point)
                 self._raise_bound("a fit to the point's own margins", self.point, mu, None)
@@ -82,9 +102,7 @@ class Bracket:
         # A bound a hundred times tighter than the tolerance is not worth improving.
         enough = self.best.high / (1 + self.tolerance / 100)
         if self.lower < enough:
-            lower = lower_bound(self.sub, w, mu, v, enough=enough)
-            if lower > self.lower:
-                self.lower, self.lower_source, self.multipliers = lower, source, mu
+            self.accept_bound(source, lower_bound(self.sub, w, mu, v, enough=enough), mu)
 
     def fits(self, mu: Array | None) -> bool:
         """Whether these can be the subproblem's multipliers."""
@@ -93,10 +111,7 @@ class Bracket:
 
     def gap(self, objective: Enclosure) -> float:
         """The share of the optimum by which an objective is at most above it."""
-        # A point below the bound would show that a flat direction is not flat after all.
-        if not 0 < self.lower <= self.best.high:
-            return math.inf
-        return (objective.high - self.lower) / self.lower
+        return (objective.high - self.lower) / self.lower if self.lower > 0 else math.inf
 
     def excess(self, objective: Enclosure) -> float:
         """The share of the optimum by which an objective is at least above it."""

@@ -38,7 +38,8 @@ def repairs(dual: Dual, w: Array, mu: Array, v: Array) -> Iterator[DualPoint]:
 
 def _inner_box(dual: Dual, point: DualPoint) -> tuple[Array, Array]:
     """The box less two rounding errors a side, where it is wide enough."""
-    inset = np.minimum(2 * point.rounding, (dual.ceiling - dual.floor) / 2)
+    through_c = (dual.floor[-1] == dual.ceiling[-1]) * point.rounding[-1] * point.lever
+    inset = np.minimum(2 * (point.rounding + through_c), (dual.ceiling - dual.floor) / 2)
     return dual.floor + inset, dual.ceiling - inset
 
 
@@ -90,7 +91,7 @@ def _project(dual: Dual, point: DualPoint, mobility: Array, w: Array) -> Iterato
             moving = np.argsort(-mobility)[: min(_MOST_MOVING_HINGES, np.count_nonzero(mobility))]
             A = surface.lifted_rows(dual.problem, dual.X[hinges.row[moving]], active)
             A *= hinges.sign[moving, None]
-            system = dual.curvature.block(active) + A.T @ (mobility[moving, None] * A)
+            system = surface.gram(dual.problem, dual.X, active) + A.T @ (mobility[moving, None] * A)
             step[active] = _solve_directly(system, (point.h - face)[active])
             mu[moving] -= mobility[moving] * (A @ step[active])
             mobility[(mu < 0) | (mu > hinges.weight)] = 0.0

@@ -1,33 +1,40 @@
 """The S3VM's objectives from their definitions, each with a bound on its own rounding error."""
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from svmproblems import S3VMProblem, Subproblem
 from svmproblems.validation import Array
-from verify.certificates import surface
+from verify.certificates import rational, surface
 
 # Decision values this close together count as equal.
 TIE = 1e-6
-# Above this relative rounding error an objective is evaluated again in extended precision.
+# Beyond this relative rounding error a quantity is evaluated again, exactly.
 _SHARP = 1e-9
+# Below this an objective's terms may have underflowed.
+_TINY = 1e-250
+# Makes an array of the kind of number in use: doubles or rationals.
+_Numbers = Callable[[ArrayLike], Array]
 
 
 @dataclass(frozen=True)
 class Enclosure:
-    """An objective's computed value, and numbers that its true value lies between.
+    """An objective's value, and numbers that its true value lies between.
 
-    `high` is as tight as the arithmetic allows. `low` also forgives the last bits of the
-    coefficients, so that no answer is blamed for having been rounded to double precision.
+    Attributes:
+        noise: how far from the truth an honest evaluation in doubles may land.
     """
 
     value: float
     low: float
     high: float
+    noise: float = 0.0
 
     def excess_over(self, other: Self) -> float:
         """The share of the other objective by which this one is certainly larger."""
@@ -77,11 +84,26 @@ def assignment(problem: S3VMProblem, f_unlabeled: Array) -> Array:
     return classes
 
 
+def sharp_values(problem: S3VMProblem, w: Array) -> Array:
+    """f at every row, right to far better than TIE however its terms cancel."""
+    if w.dtype != object:
+        with np.errstate(all="ignore"):
+            f = surface.decision_values(problem, w, problem.X)
+            if (_error_in_f(problem, w) < _SHARP * np.maximum(1, np.abs(f))).all():
+                return f
+    exact = surface.decision_values(problem, rational.exact(w), exact_rows(problem))
+    return rational.rounded(exact)
+
+
+@functools.lru_cache(maxsize=1)
+def exact_rows(problem: S3VMProblem) -> rational.Rationals:
+    return rational.exact(problem.X)
+
+
 def is_trivial(problem: S3VMProblem, w: Array) -> bool:
     """Whether f puts all rows in one class, or is constant on them."""
-    with np.errstate(all="ignore"):
-        f = surface.decision_values(problem, w, problem.X)
-        return bool(f.min() >= 0 or f.max() <= 0 or np.ptp(f) <= TIE)
+    f = sharp_values(problem, w)
+    return bool(f.min() >= 0 or f.max() <= 0 or f.max() <= f.min() + TIE)
 
 
 def objective(problem: S3VMProblem, w: Array) -> float:
@@ -97,59 +119,76 @@ def subproblem_objective(sub: Subproblem, w: Array) -> float:
 def enclose_objective(problem: S3VMProblem, w: Array) -> Enclosure:
     labeled = problem.n_labeled
 
-    def loss(f: Array, shift: Array) -> float:
+    def rest(numbers: _Numbers, w: Array, f: Array, shift: Array) -> Any:
+        c1, c2, cap = numbers([problem.c1, problem.c2, problem.lam])
+        penalty = numbers(slopes(problem)) * np.abs(w)
+        if problem.penalty == "capped":
+            penalty = np.minimum(cap, penalty)
         as_positive, as_negative = _hinge(f - shift)[labeled:], _hinge(-f - shift)[labeled:]
         classes = assignment(problem, as_negative - as_positive)
         unlabeled = np.where(classes > 0, as_positive, as_negative).sum()
-        misfit = _hinge(problem.y * f[:labeled] - shift[:labeled]).sum()
-        return float(problem.c1 * misfit + problem.c2 * unlabeled)
+        misfit = _hinge(numbers(problem.y) * f[:labeled] - shift[:labeled]).sum()
+        return penalty.sum() + c1 * misfit + c2 * unlabeled
 
-    cap = problem.lam if problem.penalty == "capped" else math.inf
-    with np.errstate(all="ignore"):
-        return _enclose(problem, w, np.minimum(cap, slopes(problem) * np.abs(w)).sum(), loss)
+    return _enclose(problem, w, rest)
 
 
 def enclose_subproblem(sub: Subproblem, w: Array) -> Enclosure:
     hinges = Hinges.of(sub)
 
-    def loss(f: Array, shift: Array) -> float:
-        return float((hinges.weight * _hinge(hinges.margins(f) - shift[hinges.row])).sum())
-
-    with np.errstate(all="ignore"):
+    def rest(numbers: _Numbers, w: Array, f: Array, shift: Array) -> Any:
         # λ1|w| − w̄w as one product: the difference would cancel where w̄ = ±λ1.
-        penalty = ((slopes(sub.problem) - sub.w_bar * np.sign(w)) * np.abs(w)).sum()
-        return _enclose(sub.problem, w, penalty, loss)
+        penalty = (numbers(slopes(sub.problem)) - numbers(sub.w_bar) * np.sign(w)) * np.abs(w)
+        margins = numbers(hinges.sign) * f[hinges.row] - shift[hinges.row]
+        return penalty.sum() + (numbers(hinges.weight) * _hinge(margins)).sum()
+
+    return _enclose(sub.problem, w, rest)
 
 
 def _hinge(margins: Array) -> Array:
     return np.maximum(1 - margins, 0)
 
 
+def _error_in_f(problem: S3VMProblem, w: Array) -> Array:
+    terms = surface.decision_values(problem, np.abs(w), np.abs(problem.X))
+    return surface.evaluation_error(problem) * terms
+
+
 def _enclose(
-    problem: S3VMProblem, w: Array, penalty: float, loss: Callable[[Array, Array], float]
+    problem: S3VMProblem, w: Array, rest: Callable[[_Numbers, Array, Array, Array], Any]
 ) -> Enclosure:
-    """penalty + ½ w'Gw + loss(f, shift), where the loss lowers each row's margins by its shift."""
+    """½ w'Gw + rest(numbers, w, f, shift), where `shift` lowers each row's margins.
+
+    w holds doubles or rationals. Either way the enclosure is of the objective at exactly that w.
+    """
+    noise = 0.0
+    if w.dtype != object:
+        if not np.isfinite(w).all():
+            return Enclosure(math.inf, 0.0, math.inf)
+        with np.errstate(all="ignore"):
+            value, low, high = _in_doubles(problem, w, rest)
+        noise = high - low if math.isfinite(high) else math.inf
+        if value > _TINY and noise < _SHARP * value:
+            return Enclosure(value, low, high, noise)
+    X, w = exact_rows(problem), rational.exact(w)
+    f, gradients = surface.decision_values(problem, w, X), surface.gradients(problem, w, X)
+    total = (gradients * gradients).sum() / (2 * len(X)) + rest(rational.exact, w, f, 0 * f)
+    ends = rational.round_down(total), rational.round_up(total)
+    return Enclosure(rational.nearest(total), *ends, noise)
+
+
+def _in_doubles(
+    problem: S3VMProblem, w: Array, rest: Callable[[_Numbers, Array, Array, Array], Any]
+) -> tuple[float, float, float]:
     X = problem.X
-    error = surface.evaluation_error(problem)
-    f_error = error * surface.decision_values(problem, np.abs(w), np.abs(X))
-    gradient_error = error * np.linalg.norm(surface.gradients(problem, np.abs(w), np.abs(X)))
+    f, f_error = surface.decision_values(problem, w, X), _error_in_f(problem, w)
+    norm = np.sqrt(np.square(surface.gradients(problem, w, X)).sum())
+    terms = np.linalg.norm(surface.gradients(problem, np.abs(w), np.abs(X)))
+    norm_error = surface.evaluation_error(problem) * terms
 
-    def in_precision(dtype: type[np.floating]) -> tuple[float, float, float]:
-        rows, point = X.astype(dtype, copy=False), w.astype(dtype, copy=False)
-        f = surface.decision_values(problem, point, rows)
-        norm = np.sqrt(np.square(surface.gradients(problem, point, rows)).sum())
-        finer = float(np.finfo(dtype).eps / np.finfo(float).eps)
+    def total(side: float) -> float:
+        quadratic = np.square(np.maximum(norm + side * norm_error, 0)) / len(X) / 2
+        value = quadratic + rest(np.asarray, w, f, side * f_error)
+        return float(value * (1 + side * 256 * surface.ROUNDOFF))
 
-        def total(side: float) -> float:
-            quadratic = np.square(np.maximum(norm + side * finer * gradient_error, 0)) / len(X) / 2
-            terms = penalty + quadratic + loss(f, side * finer * f_error)
-            return float(terms * (1 + side * 256 * surface.ROUNDOFF))
-
-        return total(0), total(-1), total(1)
-
-    value, low, high = in_precision(np.float64)
-    if not math.isfinite(high):
-        return Enclosure(math.inf if math.isnan(value) else value, 0.0, math.inf)
-    if high - value > _SHARP * value:
-        value, _, high = in_precision(np.longdouble)
-    return Enclosure(value, low, high)
+    return total(0), total(-1), total(1)

@@ -4,8 +4,7 @@ import numpy as np
 
 from svmproblems import S3VMProblem, Subproblem
 from svmproblems.validation import Array
-from verify.certificates import surface
-from verify.certificates.s3vm import TIE, assignment, slopes
+from verify.certificates.s3vm import TIE, assignment, sharp_values, slopes
 
 
 class Subdifferential:
@@ -15,20 +14,16 @@ class Subdifferential:
     is positive, has t_low <= t <= t_high and least <= Σt <= most.
 
     Attributes:
-        resolved: False if rounding in f is too large to tell which rows are tied.
+        resolved: False if f overflows, so that the rows cannot be ranked.
     """
 
     def __init__(self, problem: S3VMProblem, w: Array) -> None:
         self.problem, self.w = problem, w
         self._slope = slope = slopes(problem) * (problem.penalty == "capped")
+        self.f = f = sharp_values(problem, w)[problem.n_labeled :]
+        self.resolved = bool(np.isfinite(f).all())
         with np.errstate(all="ignore"):
-            self.f = f = surface.decision_values(problem, w, problem.X_unlabeled)
-            terms = surface.decision_values(problem, np.abs(w), np.abs(problem.X_unlabeled))
             self._height = height = slope * w
-        error = surface.evaluation_error(problem) * terms
-        self.resolved = bool(
-            (error <= TIE * np.maximum(1, np.abs(f))).all() and np.isfinite(f).all()
-        )
 
         inner, outer = problem.lam * (1 - TIE), problem.lam * (1 + TIE)
         self.w_high = slope * np.select([height >= inner, height >= -outer], [1, 0], -1)
@@ -80,7 +75,7 @@ class Subdifferential:
         def cost_of_positive(f: Array) -> Array:
             return np.maximum(1 - f, 0) - np.maximum(1 + f, 0)
 
-        f = surface.decision_values(self.problem, rival, self.problem.X_unlabeled)
+        f = sharp_values(self.problem, rival)[self.problem.n_labeled :]
         loss = cost_of_positive(f) - cost_of_positive(self.f)
         loss = np.select([self.t_low == 1, self.t_high == 0], [np.inf, -np.inf], loss)
         t = np.zeros(len(f))

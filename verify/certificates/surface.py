@@ -1,7 +1,7 @@
 """The surface f(x) = ½ x'Qx + b'x + c on raw rows: its values, its gradients, their transposes.
 
-Nothing here forms the lifted rows or G. Every map has only nonnegative constants, so applying it
-to absolute values gives the size of the terms that it adds, which bounds its rounding error.
+Every map has only nonnegative constants, so applying it to absolute values gives the size of the
+terms that it adds, which bounds its rounding error. Given rationals, the maps are exact.
 """
 
 import functools
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from svmproblems import S3VMProblem
 from svmproblems.validation import Array
+from verify.certificates import rational
 
 Indices = NDArray[np.intp]
 ROUNDOFF = float(np.finfo(float).eps) / 2
@@ -53,7 +54,9 @@ def positions(problem: S3VMProblem) -> tuple[Indices, Indices]:
 
 def times(X: Array, Q: Array) -> Array:
     """Row i is Q x_i, for Q as `split` gives it."""
-    return X @ Q if Q.ndim == 2 else X * Q
+    if Q.ndim == 1:
+        return X * Q
+    return rational.product(X, Q) if Q.dtype == object else X @ Q
 
 
 def gradients(problem: S3VMProblem, w: Array, X: Array) -> Array:
@@ -102,8 +105,31 @@ def summation_error(rows: int) -> float:
 def lifted_rows(problem: S3VMProblem, X: Array, coefficients: Indices) -> Array:
     """The chosen columns of the matrix that takes w to f(X)."""
     i, j = (side[coefficients] for side in positions(problem))
-    padded = np.column_stack([X, np.ones(len(X))])
-    return padded[:, i] * padded[:, j] * np.where((i == j) & (j < problem.n_features), 0.5, 1.0)
+    padded = with_ones(X)
+    return padded[:, i] * padded[:, j] / np.where((i == j) & (j < problem.n_features), 2, 1)
+
+
+def with_ones(X: Array) -> Array:
+    """The rows (x, 1), in X's own kind of number."""
+    return np.column_stack([X, 0 * X[:, 0] + 1])
+
+
+def gram(problem: S3VMProblem, X: Array, coefficients: Indices | slice = slice(None)) -> Array:
+    """The chosen rows and columns of G, for which w'Gw is the mean of ‖Qx + b‖² over these rows."""
+    first, second = (side[coefficients] for side in positions(problem))
+    padded = with_ones(X)
+    moments = times(padded.T, padded) / len(X) if problem.surface == "full" else None
+    G = np.full((len(first), len(first)), 0 * X[0, 0])
+    for r in np.setdiff1d([first, second], problem.n_features):
+        # Entry r of Qx + b takes each coefficient that sits in row r, times its other factor.
+        in_row = np.flatnonzero((first == r) | (second == r))
+        other = first[in_row] + second[in_row] - r
+        G[np.ix_(in_row, in_row)] += (
+            times(padded[:, other].T, padded[:, other]) / len(X)
+            if moments is None
+            else moments[np.ix_(other, other)]
+        )
+    return G
 
 
 def _gradient_in_q(problem: S3VMProblem, X: Array, Y: Array) -> Array:

@@ -77,8 +77,7 @@ def test_huge_coefficients_along_a_free_direction_do_not_pass_on_rounding():
     sub, w = Subproblem.labeled_only(problem), np.array([0, 0, 0, 0.5, 0.5, 0])
     assert verify.audit(sub, w + 1e3 * np.array([1, -1, 1, 0, 0, 0]))
     audit = verify.audit(sub, 0.9 * w + 1e20 * np.array([1, -1, 1, 0, 0, 0]))
-    assert audit.verdict == "inconclusive"
-    assert "rounding" in audit.checks[-1].note
+    assert audit.verdict == "fail"
 
 
 @pytest.mark.parametrize(
@@ -107,7 +106,7 @@ def test_something_that_is_not_a_problem_is_an_input_error():
 
 def test_a_result_that_did_not_converge_is_said_to_be_so(right):
     audit = verify.audit(SUB, dataclasses.replace(right, status=Status.ITERATION_LIMIT))
-    assert [check.verdict for check in audit.checks] == ["inconclusive", "pass"]
+    assert [check.verdict for check in audit.checks] == ["inconclusive", "pass", "pass"]
     assert "did not converge" in audit.checks[0].note
 
 

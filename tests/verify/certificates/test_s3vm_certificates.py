@@ -59,7 +59,7 @@ def test_matrix_forms_equal_the_papers_matrices(kind):
         (surface.lifted_rows(problem, X, some), lifted[:, some]),
         (curvature.times(w), G @ w),
         (curvature.diagonal, G.diagonal()),
-        (curvature.block(some), G[np.ix_(some, some)]),
+        (surface.gram(problem, X, some), G[np.ix_(some, some)]),
         (G @ curvature.solve(G @ w), G @ w),
     ]:
         np.testing.assert_allclose(ours, theirs, atol=1e-11)
@@ -68,18 +68,34 @@ def test_matrix_forms_equal_the_papers_matrices(kind):
 @pytest.mark.parametrize("kind", SURFACES)
 def test_reach_bounds_every_coefficient_by_the_quadratic_term(kind):
     problem = small_problem(surface=kind)
-    lifted, G = paper_matrices(problem)
-    inverse, rows = np.linalg.inv(G[:-1, :-1]), lifted[:, :-1]
-    sharpest = np.append(inverse.diagonal(), (rows @ inverse * rows).sum(axis=1).max()) ** 0.5
-    kappa, flat = Curvature(problem).reach
-    assert not flat.any()
-    assert (sharpest <= kappa).all()
+    G = paper_matrices(problem)[1]
+    inverse = np.linalg.inv(G[:-1, :-1])
+    assert (inverse.diagonal() ** 0.5 <= Curvature(problem).reach[:-1]).all()
+    assert np.isfinite(Curvature(problem).reach[:-1]).all()
 
 
-def test_coefficients_in_the_null_space_are_flat():
-    X = np.random.default_rng(0).normal(size=(9, 2))[:, [0, 0, 1]]
-    _, flat = Curvature(S3VMProblem(X[:2], [1, -1], X[2:])).reach
-    assert np.flatnonzero(flat).tolist() == [0, 1, 3, 6, 7, 9]
+@pytest.mark.parametrize("apart", [0, 1e-15, 1e-11])
+def test_no_coefficient_has_a_reach_where_the_rank_is_in_doubt(apart):
+    X = np.random.default_rng(0).normal(size=(9, 3))
+    X[:, 1] = X[:, 0] + apart * X[:, 1]
+    curvature = Curvature(S3VMProblem(X[:2], [1, -1], X[2:]))
+    with np.errstate(all="ignore"):
+        assert np.isinf(curvature.reach).all()
+        assert np.isfinite(curvature.reach_of_a_representative[:-1]).all() == (apart == 0)
+
+
+@pytest.mark.parametrize("shape", ["one-hot", "wide", "constant"])
+def test_a_representative_bounds_every_functional_that_ignores_the_null_space(shape):
+    rng = np.random.default_rng(0)
+    X = {
+        "one-hot": np.c_[np.eye(3)[rng.integers(3, size=12)] * [1, 50, 0.01], rng.normal(size=12)],
+        "wide": rng.normal(size=(3, 5)),
+        "constant": np.c_[rng.normal(size=(8, 2)), np.full(8, 3.0)],
+    }[shape]
+    problem = S3VMProblem(X[:2], [1, -1], X[2:])
+    G, kappa = paper_matrices(problem)[1], Curvature(problem).reach_of_a_representative
+    for w in rng.normal(size=(50, len(G))) * 10.0 ** rng.integers(-4, 4, size=(50, len(G))):
+        assert np.abs(G @ w)[:-1] @ kappa[:-1] >= np.sqrt(w @ G @ w)
 
 
 def test_the_enclosure_holds_the_exact_value_where_terms_cancel():
@@ -93,7 +109,7 @@ def test_the_enclosure_holds_the_exact_value_where_terms_cancel():
     )
     enclosure = s3vm.enclose_objective(problem, w)
     assert enclosure.low <= exact <= enclosure.high
-    assert enclosure.high - enclosure.low > 1e-4
+    assert enclosure.high - enclosure.low < 1e-15 * exact < 1e-4 < enclosure.noise
 
 
 def test_the_bound_and_kkt_residuals_by_pencil():

@@ -1,0 +1,65 @@
+"""The lower bound on (18) in rationals, for data on which rounding drowns it in doubles.
+
+For any v and any 0 <= μ <= weights with A'μ − Gv in the box [−λ1 − w̄, λ1 − w̄], the optimum is at
+least Σμ − ½ v'Gv. Nothing is allowed for: an unpenalised coefficient's row is an equality.
+"""
+
+import numpy as np
+
+from svmproblems import Subproblem
+from verify.certificates import rational, surface
+from verify.certificates.rational import Rationals
+from verify.certificates.s3vm import Hinges, exact_rows, slopes
+
+_REPAIR_ROUNDS = 12
+
+
+class ExactDual:
+    """The matrices of one subproblem. A has a row for each hinge that has a weight: `priced`."""
+
+    def __init__(self, sub: Subproblem) -> None:
+        problem, hinges = sub.problem, Hinges.of(sub)
+        X, every = exact_rows(problem), np.arange(problem.n_coefficients)
+        self.priced = priced = hinges.weight > 0
+        self.weight = rational.exact(hinges.weight[priced])
+        self.A = surface.lifted_rows(problem, X[hinges.row[priced]], every)
+        self.A *= rational.exact(hinges.sign[priced, None])
+        self.G = surface.gram(problem, X)
+        slope, w_bar = rational.exact(slopes(problem)), rational.exact(sub.w_bar)
+        self.floor, self.ceiling = -slope - w_bar, slope - w_bar
+
+    def h(self, mu: Rationals, v: Rationals) -> Rationals:
+        return (rational.product(mu[None], self.A) - rational.product(v[None], self.G))[0]
+
+    def bound(self, mu: Rationals, v: Rationals) -> float:
+        """A number that the optimum is not below; 0 unless (μ, v) is exactly feasible."""
+        h = self.h(mu, v)
+        in_range = (mu >= 0).all() and (mu <= self.weight).all()
+        if not (in_range and (h >= self.floor).all() and (h <= self.ceiling).all()):
+            return 0.0
+        value = mu.sum() - rational.product(v[None], self.G)[0] @ v / 2
+        return max(0.0, rational.round_down(value))
+
+    def repaired(
+        self, mu: Rationals, v: Rationals, mobility: Rationals
+    ) -> tuple[Rationals, Rationals]:
+        """A nearby pair whose h is in the box, if one is found. Only `bound` says what it proves.
+
+        Each μ_i moves in proportion to its `mobility`.
+        """
+        h, held = self.h(mu, v), self.floor == self.ceiling
+        face = np.minimum(np.maximum(h, self.floor), self.ceiling)
+        moved_mu, moved_v, moved_h = mu, v, h
+        for _ in range(_REPAIR_ROUNDS):
+            inside = np.minimum(np.maximum(moved_h, self.floor), self.ceiling)
+            if not (outside := moved_h != inside).any():
+                break
+            face[outside], held = inside[outside], held | outside
+            A = self.A[:, held]
+            system = self.G[np.ix_(held, held)] + rational.product(A.T, mobility[:, None] * A)
+            if (step := rational.solve(system, (h - face)[held])) is None:
+                break
+            moved_mu, moved_v = mu - mobility * rational.product(A, step[:, None])[:, 0], v.copy()
+            moved_v[held] += step
+            moved_h = self.h(moved_mu, moved_v)
+        return moved_mu, moved_v
