@@ -11,7 +11,7 @@ from svmproblems.validation import Array
 from verify.audits import answers
 from verify.audits.answers import Answer
 from verify.audits.claims import assignment_check
-from verify.audits.grades import Stationarity, grade, quality_checks
+from verify.audits.grades import Stationarity, grade, quality_checks, vetted
 from verify.audits.references import References
 from verify.audits.subproblem import gap_check
 from verify.audits.verdicts import Audit, Check, Verdict
@@ -63,6 +63,7 @@ def audit_s3vm(
         interval=interval,
         tolerance=tolerance,
     )
+    interval = vetted(interval, rival, best.high, tolerance)
     return Audit(
         subject=SUBJECT,
         checks=(*answers.status_checks(answer), critical, *claims, *quality),
@@ -72,7 +73,7 @@ def audit_s3vm(
         grade=grade(
             stationarity,
             trivial=trivial,
-            objective=value,
+            objective=objective.high,
             interval=interval,
             tolerance=tolerance,
             detail=detail,

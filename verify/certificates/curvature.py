@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 import scipy.linalg
 
-from svmproblems import S3VMProblem
+from svmproblems import S3VMProblem, rational
 from svmproblems.validation import Array
-from verify.certificates import rational, surface
+from verify.certificates import surface
 from verify.certificates.surface import Indices
 
 # A column that is this close to the span of others is not trusted to lie outside it.

@@ -6,9 +6,9 @@ least Σμ − ½ v'Gv. Nothing is allowed for: an unpenalised coefficient's row
 
 import numpy as np
 
-from svmproblems import Subproblem
-from verify.certificates import rational, surface
-from verify.certificates.rational import Rationals
+from svmproblems import Subproblem, rational
+from svmproblems.rational import Rationals
+from verify.certificates import surface
 from verify.certificates.s3vm import Hinges, exact_rows, slopes
 
 _REPAIR_ROUNDS = 12

@@ -13,12 +13,12 @@ import numpy as np
 from flint import arb, arb_mat, ctx, fmpq
 from numpy.typing import NDArray
 
-from svmproblems import S3VMProblem, Subproblem
+from svmproblems import S3VMProblem, Subproblem, rational
+from svmproblems.rational import Rationals
 from svmproblems.validation import Array
-from verify.certificates import rational, surface
+from verify.certificates import surface
 from verify.certificates.exact_dual import ExactDual
 from verify.certificates.gap import Bracket
-from verify.certificates.rational import Rationals
 from verify.certificates.s3vm import Enclosure, exact_rows
 
 NAME = "the high-precision solver"
@@ -156,7 +156,7 @@ class _InteriorPoint:
 
 
 def _matrix(values: _Reals) -> arb_mat:
-    return arb_mat(*values.shape, values.ravel().tolist())
+    return arb_mat(values.shape[0], values.shape[1], values.ravel().tolist())
 
 
 def _times(matrix: arb_mat, vector: _Reals) -> _Reals:

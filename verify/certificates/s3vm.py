@@ -9,9 +9,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from svmproblems import S3VMProblem, Subproblem
+from svmproblems import S3VMProblem, Subproblem, rational
 from svmproblems.validation import Array
-from verify.certificates import rational, surface
+from verify.certificates import surface
 
 # Decision values this close together count as equal.
 TIE = 1e-6

@@ -11,9 +11,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from svmproblems import S3VMProblem
+from svmproblems import S3VMProblem, rational
 from svmproblems.validation import Array
-from verify.certificates import rational
 
 Indices = NDArray[np.intp]
 ROUNDOFF = float(np.finfo(float).eps) / 2

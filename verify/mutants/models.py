@@ -9,8 +9,7 @@ import numpy as np
 
 from svmproblems import S3VMProblem
 from verify.certificates import surface
-from verify.certificates.surface import Indices
-from verify.certificates.surface import gram
+from verify.certificates.surface import Indices, gram
 from verify.mutants.bugs import ModelBug
 from verify.mutants.dca import tangent
 from verify.mutants.lifted import Lifted

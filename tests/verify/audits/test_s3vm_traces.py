@@ -174,7 +174,7 @@ def test_an_inaccurate_reference_decides_no_dca_step(run, monkeypatch):
     assert "not certified" in audit.notes[0]
     first = run.trace[0]
     same = dataclasses.replace(first, w_next=1.01 * first.w_next, objective=None, inner=None)
-    assert audit_dca(PROBLEM, [same]).verdict == "inconclusive"
+    assert audit_dca(PROBLEM, [same]).verdict == "fail"  # by the high-precision solver's point
 
 
 def solved_with(lifted, G):

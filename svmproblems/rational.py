@@ -53,7 +53,7 @@ def round_up(value: fmpq) -> float:
 
 
 def _matrix(values: Rationals) -> fmpq_mat:
-    return fmpq_mat(*values.shape, values.ravel().tolist())
+    return fmpq_mat(values.shape[0], values.shape[1], values.ravel().tolist())
 
 
 def _array(matrix: fmpq_mat) -> Rationals:

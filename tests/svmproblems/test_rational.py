@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 from flint import fmpq
 
-from verify.certificates import rational
+from svmproblems import rational
 
 
 def test_doubles_survive_the_round_trip():
