@@ -48,6 +48,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--model", nargs="+", choices=cases.MODELS, default=list(cases.MODELS))
     add("--data", nargs="+", choices=[*KINDS, "hostile"], default=list(KINDS))
     add("--answer", nargs="+", choices=cases.ANSWERS, default=cases.ANSWERS)
+    add("--exact", action="store_true", help="only the audits that ask for a global interval")
     add("--list", nargs="+", choices=OUTCOMES, default=[], help="list these as well as the faults")
     add("--jobs", type=count, default=1, help="processes (default: 1)")
     return parser
@@ -58,10 +59,14 @@ def _examine_all(seeds: list[int]) -> list[Finding]:
 
 
 def main(argv: list[str] | None = None) -> int:
-    options = _parser().parse_args(argv)
+    parser = _parser()
+    options = parser.parse_args(argv)
+    if options.exact and set(options.model) == {"subproblem"}:
+        parser.error("--exact needs a nonconvex model")
     kinds = [*options.data, *(report.HOSTILE if "hostile" in options.data else ())]
     matching = cases.seeds(options.first_seed, options.model, kinds, options.answer)
-    seeds = options.seed or list(itertools.islice(matching, options.count))
+    chosen = filter(cases.asks_for_exact, matching) if options.exact else matching
+    seeds = options.seed or list(itertools.islice(chosen, options.count))
     wanted = ["faults", *(OUTCOMES if options.seed else options.list)]
 
     started, findings = time.perf_counter(), []

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,7 +16,11 @@ from benchmarks.oracle.program import Vector, doubles
 from benchmarks.oracle.truth import Truth
 from svmproblems import Problem, S3VMProblem, Subproblem
 
-MODELS = {"subproblem": data.subproblem, "s3vm": data.s3vm_problem, "l01": data.zero_one_problem}
+MODELS: dict[str, Callable[[str, data.Rng, bool], Problem]] = {
+    "subproblem": data.subproblem,
+    "s3vm": data.s3vm_problem,
+    "l01": data.zero_one_problem,
+}
 ANSWERS = ("optimum", "inside", "outside", "wrong", "solver")
 # Timestamps have a target of their own, so they come twice in each round.
 _HOSTILE = (*(kind for kind in data.KINDS if kind != data.STANDARDISED), data.TIMESTAMPS)
@@ -45,6 +49,11 @@ def seeds(
         model, kind, answer = label(seed)
         if model in models and kind in kinds and answer in aims:
             yield seed
+
+
+def asks_for_exact(seed: int) -> bool:
+    """Whether this audit gets `exact=`, and so a problem small enough to enumerate."""
+    return _start(seed // len(ANSWERS))[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,11 +101,16 @@ def case(seed: int) -> Case:
     return Case(seed, label(seed), problem, truth, exact, point, method)
 
 
+def _start(number: int) -> tuple[data.Rng, bool]:
+    rng = np.random.default_rng([0, number])
+    convex = label(number * len(ANSWERS)).model == "subproblem"
+    return rng, not convex and rng.random() < _EXACT_SHARE
+
+
 @functools.lru_cache(maxsize=1)
 def _shared(number: int) -> tuple[Problem, Truth, Vector, float | None]:
     model, kind, _ = label(number * len(ANSWERS))
-    rng = np.random.default_rng([0, number])
-    exact = model != "subproblem" and rng.random() < _EXACT_SHARE
+    rng, exact = _start(number)
     problem = MODELS[model](kind, rng, exact)
     truth = answers.truth_of(problem)
     if exact and rng.random() < 0.6:

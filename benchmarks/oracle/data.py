@@ -27,16 +27,18 @@ def _timestamps(X: Array, rng: Rng) -> Array:
 
 
 def _offsets(X: Array, rng: Rng) -> Array:
-    moved = rng.random(X.shape[1]) < 0.6
+    moved = np.less(rng.random(X.shape[1]), 0.6)
     moved[0] = True
     return X + moved * rng.choice([-1, 1], len(moved)) * 10 ** rng.uniform(2, 12, len(moved))
 
 
 def _twins(X: Array, rng: Rng) -> Array:
     """The last column nearly repeats the first, and their difference tells the classes apart."""
-    size = 10 ** rng.uniform(0, 8) if rng.random() < 0.5 else 1.0
+    closeness = 10 ** rng.uniform(-15, -4)
+    # Mostly the columns are so large that their difference is cheap to use.
+    size = min(10 ** rng.uniform(-1, 1) / closeness, 1e12) if rng.random() < 0.7 else 1.0
     first = size * X[:, -1]
-    X[:, -1], X[:, 0] = first + size * 10 ** rng.uniform(-15, -4) * X[:, 0], first
+    X[:, -1], X[:, 0] = first + size * closeness * X[:, 0], first
     return X
 
 
@@ -75,7 +77,8 @@ def _mild(X: Array, rng: Rng) -> Array:
 
 
 def _mixed(X: Array, rng: Rng) -> Array:
-    return _scales(_duplicates(rng.choice([_twins, _offsets, _dependent])(X, rng), rng), rng)  # type: ignore[arg-type]
+    first = (_twins, _offsets, _dependent)[rng.choice(3)]
+    return _scales(_duplicates(first(X, rng), rng), rng)
 
 
 # Each kind's distortion, and the fewest features that it needs.

@@ -133,7 +133,7 @@ def _bound_faults(truth: Truth, audit: Any) -> Iterator[Fault]:
             cost = double(truth.objective(point))
             yield "wrong bound", f"the upper end is {interval.upper!r}, its point costs {cost!r}"
     if audit.lower_bound is not None and (interval is None or audit.lower_bound != interval.lower):
-        bounds.append(("lower_bound", audit.lower_bound, 0))
+        bounds.append(("lower_bound", audit.lower_bound, fmpq(0)))
     for name, bound, allowance in bounds:
         if bound != -np.inf and (
             not np.isfinite(bound) or rational(bound) > truth.optimum * (1 + allowance)

@@ -63,9 +63,9 @@ class ZeroOneTruth(Truth):
     def standing(self, w: Vector) -> Standing:
         norm, f = self.norm.at(w), self.values(w)
         standing = Standing.against(norm, self.local_program(w).minimum)
-        # No share of a norm of 0 is within reach, so a w that is 0 but for rounding may also pass.
+        # No share of a norm of 0 is within reach, so a w that is 0 but for rounding is right.
         if norm <= TOLERANCE * self.objective(w) and max(f) - min(f) <= TIE:
-            return dataclasses.replace(standing, may_pass=True)
+            return dataclasses.replace(standing, may_pass=True, may_fail=False)
         return standing
 
     def _global_minimiser(self) -> Vector:
