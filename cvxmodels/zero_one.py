@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cvxmodels import backends
-from svmproblems import InputError, Status, ZeroOneProblem, memory, validation
+from svmproblems import InputError, Status, ZeroOneProblem, arithmetic, memory, validation
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import MARGIN_TOLERANCE, ZeroOneResult
 
@@ -29,7 +29,8 @@ _BYTES_PER_ENTRY = 700
 class Hyperplane:
     """The variables of f(x) = w'x + b, and u = 1 − y f(x) on some rows.
 
-    Solvers see centred columns of unit size, which changes no solution.
+    Solvers see columns that are centred on one of their own values, which is exact wherever it
+    cancels, and scaled by a power of two. That changes no solution.
     """
 
     def __init__(self, problem: ZeroOneProblem, rows: Mask | slice = slice(None)) -> None:
@@ -38,11 +39,12 @@ class Hyperplane:
         memory.require(needed, "a CVXPY model of the L0/1-SSVM", "use fewer rows or features")
         self._centre = np.quantile(X, 0.5, axis=0, method="lower")
         size = np.abs(X - self._centre).mean(axis=0)
-        self.size = np.where(size > 1e-290, size, size.max() or 1.0)
+        self.size = 2.0 ** np.round(np.log2(np.where(size > 1e-290, size, size.max() or 1.0)))
+        self.columns = (X - self._centre) / self.size
         plus, minus = (cp.Variable(problem.n_features, nonneg=True) for _ in range(2))
         self._weights, self._offset = plus - minus, cp.Variable()
         self._magnitudes = plus + minus
-        f = ((X - self._centre) / self.size) @ self._weights + self._offset
+        f = self.columns @ self._weights + self._offset
         self.u = 1 - cp.multiply(y, f)
 
     def norm(self, unit: float) -> cp.Expression:
@@ -56,7 +58,7 @@ class Hyperplane:
         if self._weights.value is None or self._offset.value is None:
             return np.full(len(self.size) + 1, math.nan)
         w = self._weights.value / self.size
-        return np.append(w, self._offset.value - self._centre @ w)
+        return arithmetic.with_intercept(w, self._centre, float(self._offset.value))
 
 
 def lp_solver(solver: str) -> str:
@@ -66,7 +68,16 @@ def lp_solver(solver: str) -> str:
 
 
 def violations(problem: ZeroOneProblem, coefficients: Array) -> Array:
-    return 1 - problem.y * (problem.X @ coefficients[:-1] + coefficients[-1])
+    return 1 - problem.y * arithmetic.affine(problem.X, coefficients[:-1], coefficients[-1])[0]
+
+
+def saving(problem: ZeroOneProblem, kept: Mask, point: Array, rival: Array) -> float:
+    """The share of the point's ‖w‖₁ that the rival saves, once it is scaled to keep those rows."""
+    margins = 1 - violations(problem, rival)
+    least = sum(margins[kept & (problem.y == label)].min(initial=math.inf) for label in (-1, 1)) / 2
+    if not least > 0:
+        return -math.inf
+    return float(1 - np.abs(rival[:-1]).sum() / least / np.abs(point[:-1]).sum())
 
 
 def recount(problem: ZeroOneProblem, coefficients: Array) -> float:

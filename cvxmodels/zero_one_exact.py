@@ -21,6 +21,7 @@ _MOST_ROWS = 2000  # the optimum on a sample of the rows is a lower bound on tha
 _LARGEST_M = 1e6  # beyond it HiGHS's arithmetic is no proof, so the row is left out
 _SLACK = 1e-5  # a recounted objective allows rows 1e-6 inside the margin; the model does not
 _CLOSED = 1e-6
+_FAINT = 1e-5  # a singular value of the scaled columns below this is lost in HiGHS's tolerances
 
 
 def big_m(problem: ZeroOneProblem, upper: float) -> Array:
@@ -54,14 +55,15 @@ def _bound(
     upper = min(upper, zero_one.recount(problem, zero_one.best_constant(problem)))
     M = big_m(problem, upper * (1 + _SLACK))
     rows = M <= _LARGEST_M
-    if not rows.any():
+    if not rows.any() or _hides_a_direction(plane := zero_one.Hyperplane(problem, rows), upper):
         return 0.0, np.full(problem.n_coefficients, math.nan), Status.INACCURATE
-    plane = zero_one.Hyperplane(problem, rows)
     t = cp.Variable(int(rows.sum()), boolean=binary)
-    cost = plane.norm(problem.c) + cp.sum(t)
+    # HiGHS's tolerances are absolute. A row that costs over twice `upper` is as well not given up.
+    unit = min(problem.c, 2 * upper)
+    cost = plane.norm(unit) + cp.sum(t)
     constraints = [plane.u <= cp.multiply(M[rows], t), t >= 0, t <= 1]
     model = cp.Problem(cp.Minimize(cost), constraints)
-    options = {"objective_bound": upper * (1 + _SLACK) / problem.c, "mip_max_nodes": nodes}
+    options = {"objective_bound": upper * (1 + _SLACK) / unit, "mip_max_nodes": nodes}
     outcome = backends.solve(model, "HIGHS", time_limit, options if binary else None)
     if outcome.infeasible:  # no point that keeps both classes is as good as `upper`
         return upper, plane.coefficients, Status.CONVERGED
@@ -69,7 +71,15 @@ def _bound(
         value = outcome.bound
     else:
         value = float(cost.value) if outcome.status is Status.CONVERGED else 0.0
-    return float(np.clip(problem.c * value, 0, upper)), plane.coefficients, outcome.status
+    return float(np.clip(unit * value, 0, upper)), plane.coefficients, outcome.status
+
+
+def _hides_a_direction(plane: zero_one.Hyperplane, upper: float) -> bool:
+    """Whether affordable weights can move the margins along what HiGHS would take for nothing."""
+    reach = upper * plane.size
+    cheap = plane.columns[:, reach > 1 / _FAINT]
+    values = np.linalg.svd(np.column_stack([cheap, np.ones(len(cheap))]), compute_uv=False)
+    return bool(((values < _FAINT) & (values * reach.max() > _CLOSED)).any())
 
 
 def big_m_bound(
@@ -92,6 +102,8 @@ def solve_zero_one_exact(
     max_nodes: int = 2**31 - 1,
 ) -> GlobalInterval:
     """An interval that holds the global optimum of (12), closed if the time allows.
+
+    Its lower end is HiGHS's claim, and is not verified.
 
     `start` is any known point, intercept last. It is recounted, not trusted. `max_nodes` limits
     the branching in a way that repeats from run to run, as seconds do not.

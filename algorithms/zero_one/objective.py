@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from svmproblems import ZeroOneProblem
+from svmproblems import ZeroOneProblem, arithmetic
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import MARGIN_TOLERANCE
 
 
 def violations(problem: ZeroOneProblem, coefficients: Array) -> Array:
-    """u = e − Aw − by."""
-    return 1 - problem.y * (problem.X @ coefficients[:-1] + coefficients[-1])
+    """u = e − Aw − by, accurate even where the terms cancel."""
+    return 1 - problem.y * arithmetic.affine(problem.X, coefficients[:-1], coefficients[-1])[0]
 
 
 def cost(norm: float, u: Array, C: float) -> float:

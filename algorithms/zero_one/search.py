@@ -10,6 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from algorithms.zero_one.duality import has_least_norm
 from algorithms.zero_one.objective import cost, violations
 from algorithms.zero_one.simplex import HingeLP
 from svmproblems import ZeroOneProblem
@@ -34,7 +35,6 @@ class PatternSearch:
     Attributes:
         coefficients, rho: that point, and its multipliers.
         objective: (12) there.
-        accurate: whether its LP was solved, and its pattern survived rounding.
     """
 
     def __init__(self, problem: ZeroOneProblem) -> None:
@@ -43,9 +43,12 @@ class PatternSearch:
         self.coefficients = np.append(np.zeros(problem.n_features), majority)
         self.rho = np.zeros(problem.n_rows)
         self.objective = problem.c * int(np.count_nonzero(problem.y != majority))
-        self.accurate = True
-        self._best = self._lp.origin
+        self._best, self._basis = self._lp.origin, self._lp.basis()
         self._prices = problem.c * np.arange(problem.n_rows)
+
+    def is_proved(self) -> bool:
+        """Whether the point, as it was rounded, has the least ‖w‖₁ for the rows that it keeps."""
+        return has_least_norm(self._problem, self.coefficients, self.rho, *self._basis)
 
     def finish(self, coefficients: Array) -> None:
         """Solve the fixed-pattern LP of any point."""
@@ -129,14 +132,13 @@ class PatternSearch:
         """Solve the LP again from fresh factors, and keep its point if the recount agrees."""
         lp, problem = self._lp, self._problem
         lp.restore(lp.save())
-        solved = lp.solve(weights)
+        lp.solve(weights)
         coefficients, rho = lp.solution()
         u = violations(problem, coefficients)
         shortfall = u[kept].max()
-        accurate = shortfall <= MARGIN_TOLERANCE / 2
-        if not accurate and shortfall < 0.1:  # rounding, as on columns with a huge offset
+        if MARGIN_TOLERANCE / 2 < shortfall < 0.1:  # rounding, as on nearly equal columns
             coefficients = coefficients / (1 - 2 * shortfall)
             u = violations(problem, coefficients)
         if (objective := cost(np.abs(coefficients[:-1]).sum(), u, self._C)) < self.objective:
             self.coefficients, self.rho, self.objective = coefficients, rho, objective
-            self.accurate, self._best = bool(solved and accurate), lp.save()
+            self._best, self._basis = lp.save(), lp.basis()

@@ -13,7 +13,7 @@ import numpy as np
 
 from algorithms.zero_one import pivots
 from algorithms.zero_one.pivots import LEFT, RIGHT, SIDE, VALUE, Indices
-from svmproblems import ZeroOneProblem
+from svmproblems import ZeroOneProblem, arithmetic
 from svmproblems.validation import Array
 
 # Each margin is lowered by a different share of this, so that no vertex is degenerate.
@@ -138,7 +138,13 @@ class HingeLP:
         slopes = self._kinks[SIDE, m:] * self._penalty - rho @ self._A
         rho[rows] = np.maximum(np.linalg.solve(basis.T, slopes[free]), 0.0)
         w = x[:-1] / self._scale
-        return np.append(w, x[-1] - self._centre @ w), rho
+        return arithmetic.with_intercept(w, self._centre, x[-1]), rho
+
+    def basis(self) -> tuple[Indices, Indices, Array]:
+        """The rows on the margin, the free coefficients, and their signs (0 for b)."""
+        free = self._free[: self._n_free]
+        signs = self._kinks[SIDE, self._m + free] * (free < self._d - 1)
+        return self._held[self._held < self._m], free.copy(), signs
 
     def _pivot_work(self, n_free: int) -> float:
         # The constants stand for the line search, and for the interpreter.

@@ -33,7 +33,8 @@ def solve_zero_one(
 ) -> ZeroOneResult:
     """A local minimiser of (12), never worse than the constant classifier or the hinge LP.
 
-    The result's status is that of the last LP. The ADMM's own is `result.admm.status`.
+    It has converged only if multipliers prove that to a relative 1e-6, rounding included. The
+    ADMM's own status is `result.admm.status`.
 
     Args:
         effort: scales the search, which is counted in work so that results repeat. 0 skips it.
@@ -80,7 +81,7 @@ def solve_zero_one(
         if effort > 0 and not timed_out:
             search.explore(effort * _WORK, math.ceil(effort * _PATIENCE), seed, stop)
             stages["search"] = search.objective
-    status = Status.CONVERGED if search.accurate else Status.INACCURATE
+    status = Status.CONVERGED if search.is_proved() else Status.INACCURATE
     return ZeroOneResult(
         w=search.coefficients[:-1],
         b=float(search.coefficients[-1]),

@@ -84,19 +84,25 @@ def test_degenerate_data_by_pencil(X, y, objective):
     assert audit_zero_one(problem, fit)
 
 
-def test_an_offset_that_rounding_swamps_is_not_called_converged():
-    """Whether the margins happen to round to 1 depends on the processor, so try many offsets."""
-    problem, statuses = noisy(0), set()
+def test_a_huge_offset_costs_nothing():
+    problem = noisy(0)
     best = solve_zero_one(problem).objective
-    for offset in np.linspace(1e11, 1e12, 24):
+    for offset in np.linspace(1e11, 1e12, 8):
         shifted = ZeroOneProblem(problem.X + offset, problem.y)
         fit = solve_zero_one(shifted)
-        statuses.add(fit.status)
-        assert fit.objective == pytest.approx(best, rel=1e-2)
-        assert fit.stages["admm"] >= best
-        if fit.status is Status.CONVERGED:
-            assert audit_zero_one(shifted, fit).verdict != "fail"
-    assert Status.INACCURATE in statuses
+        assert fit.objective == pytest.approx(best, rel=1e-3)
+        assert audit_zero_one(shifted, fit)
+
+
+def test_a_vertex_that_is_not_optimal_is_not_called_converged(monkeypatch):
+    """The simplex is made to stop as it does where the units swamp its tolerance."""
+    problem = ZeroOneProblem([[1, 2], [-1, -2]], [1, -1], c=5)
+    assert solve_zero_one(problem).status is Status.CONVERGED
+    honest = HingeLP.__init__
+    blind = ZeroOneProblem(problem.X * [1, 0], problem.y, c=5)
+    monkeypatch.setattr(HingeLP, "__init__", lambda lp, _: honest(lp, blind))
+    fit = solve_zero_one(problem)
+    assert (fit.w.tolist(), fit.status) == ([1, 0], Status.INACCURATE)
 
 
 def test_invariances():

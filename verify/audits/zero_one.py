@@ -42,7 +42,8 @@ def audit_zero_one(
         answer: a result, or (w, b) as one vector.
         tolerance: for the residuals, as a share of ‖w‖₁. Above 1e-6 it also widens the band in
             which a row is on the margin, up to 1e-2.
-        solver: the CVXPY reference for the LPs; None calls none. HiGHS steps in if it falls short.
+        solver: the CVXPY reference for the LPs; None calls none. HiGHS steps in if it falls short,
+            and then a simplex method in rational arithmetic.
         time_limit: seconds for all those LPs together.
         exact: seconds for the mixed-integer model, which encloses the global optimum.
         candidates: other results or points, to be recounted and used as better points.
@@ -64,10 +65,13 @@ def audit_zero_one(
     for candidate in candidates:
         evidence.offer_point(coefficients_of(problem, candidate))
     evidence.settle()
-    interval = None if exact is None else evidence.enclose(exact)
+    claimed = None if exact is None else evidence.enclose(exact)
+    best = evidence.best
+    interval = grades.vetted(claimed, best.coefficients, best.objective, tolerance)
+    better = evidence.refutation or (best if evidence.is_beaten else None)
 
-    checks = [*_claims(problem, answer, tolerance), *_local_checks(evidence)]
-    checks += _quality_checks(evidence, interval)
+    checks = [*_claims(point, answer, tolerance), *_local_checks(evidence)]
+    checks += [*_reference_checks(evidence), *_quality_checks(evidence, claimed)]
     constant = certificates.best_constant(problem).objective
     facts = {
         "‖w‖₁": point.norm,
@@ -82,9 +86,7 @@ def audit_zero_one(
         checks=tuple(checks),
         objective=point.objective,
         lower_bound=None if interval is None else interval.lower,
-        better_point=evidence.best.coefficients
-        if evidence.is_beaten or evidence.refutation
-        else None,
+        better_point=None if better is None else better.coefficients,
         grade=_grade(evidence, interval),
         interval=interval,
         references=tuple(evidence.runs),
@@ -98,13 +100,16 @@ def coefficients_of(problem: ZeroOneProblem, answer: Answer) -> Array:
     return answers.vector("the answer", given, problem.n_coefficients)
 
 
-def _claims(problem: ZeroOneProblem, answer: Answer, tolerance: float) -> list[Check]:
+def _claims(point: Point, answer: Answer, tolerance: float) -> list[Check]:
     """A result's own status and objective. Plain coefficients claim nothing."""
     if not isinstance(answer, ZeroOneResult):
         return []
-    recounted = certificates.objective(problem, answer.coefficients)
-    error = abs(answer.objective - recounted) / recounted if recounted else math.inf
-    checks = [Check.at_most("the reported objective is right", "(12)", error, tolerance)]
+    # The solver cannot know that this audit's tolerance has widened the margin.
+    recounts = certificates.objective(point.problem, point.coefficients), point.objective
+    error = min(abs(answer.objective - recounted) / recounted for recounted in recounts)
+    wrong = f"it reports {answer.objective:.9g}, but its w and b cost {recounts[0]:.9g}"
+    name, note = "the reported objective is right", "" if error <= tolerance else wrong
+    checks = [Check.at_most(name, "(12)", error, tolerance, note)]
     if answer.status is not Status.CONVERGED:
         iterations = answer.admm.iterations if answer.admm else 0
         checks.append(Check.converged(answer.solver, answer.status, iterations))
@@ -112,29 +117,45 @@ def _claims(problem: ZeroOneProblem, answer: Answer, tolerance: float) -> list[C
 
 
 def _local_checks(evidence: Evidence) -> list[Check]:
+    """Three statements of one fact, so they share a verdict."""
     certificate, tolerance, point = evidence.certificate, evidence.tolerance, evidence.point
+    verdict, note = Verdict.PASS, ""
     if refutation := evidence.refutation:
-        short = Verdict.FAIL
+        verdict = Verdict.FAIL
         note = f"‖w‖₁ is {point.norm:.9g}, but {refutation.norm:.9g} keeps the same rows"
-    else:
-        short, note = Verdict.INCONCLUSIVE, "no multipliers fit, and no better point is in hand"
-    measured = [
-        ("least ‖w‖₁ for its pattern: certified gap", "(12)", certificate.gap),
-        ("KKT conditions", "(14)", certificate.kkt),
-        ("P-stationarity", "(17)", certificate.prox),
+    elif not evidence.is_stationary:
+        verdict = Verdict.INCONCLUSIVE
+        remedy = Status.TIME_LIMIT.remedy if evidence.out_of_time else Status.INACCURATE.remedy
+        note = f"no multipliers fit, and no better point is in hand: {remedy}"
+    name = "least ‖w‖₁ for its pattern: certified gap"
+    return [
+        Check(name, "(12)", certificate.gap, tolerance, verdict, note),
+        Check("KKT conditions", "(14)", certificate.kkt, tolerance, verdict),
+        Check("P-stationarity", "(17)", certificate.prox, tolerance, verdict),
     ]
-    if evidence.lp_norm is not None and not point.is_flat:
-        difference = abs(point.norm - evidence.lp_norm) / point.norm
-        if difference <= tolerance or refutation:
-            measured.append(("‖w‖₁ matches CVXPY's fixed-pattern LP", "(12)", difference))
-    checks = []
-    for name, equation, value in measured:
-        if value <= tolerance:
-            checks.append(Check(name, equation, value, tolerance, Verdict.PASS))
-        else:
-            checks.append(Check(name, equation, value, tolerance, short, note))
-            note = ""
-    return checks
+
+
+def _reference_checks(evidence: Evidence) -> list[Check]:
+    """The reference's most damaging point counts, whatever the certificate makes of it."""
+    if not evidence.opinions:
+        return []
+    opinion, tolerance = max(evidence.opinions, key=lambda each: each.saving), evidence.tolerance
+    verdict, note = Verdict.PASS, ""
+    if opinion.disputed_rows:
+        verdict = Verdict.INCONCLUSIVE
+        note = f"it and the certificate disagree on whether {opinion.disputed_rows} rows are kept"
+    elif opinion.saving > tolerance and evidence.refutation:
+        verdict = Verdict.FAIL
+    elif opinion.saving > tolerance:
+        verdict = Verdict.INCONCLUSIVE
+        note = f"by its own count {opinion.solver} has a better point, which is not confirmed"
+    elif not math.isclose(opinion.norm, evidence.point.norm, rel_tol=2 * evidence.point.margin):
+        note = (
+            f"{opinion.solver} gave ‖w‖₁ = {opinion.norm:.9g}, but by its own count that point "
+            "does not keep the same rows for less"
+        )
+    name = "CVXPY's fixed-pattern LP finds no smaller ‖w‖₁"
+    return [Check(name, "(12)", max(0.0, opinion.saving), tolerance, verdict, note)]
 
 
 def _quality_checks(evidence: Evidence, interval: GlobalInterval | None) -> tuple[Check, ...]:
@@ -147,9 +168,9 @@ def _quality_checks(evidence: Evidence, interval: GlobalInterval | None) -> tupl
         interval=interval,
         tolerance=tolerance,
     )
-    proved = interval is not None and grades.excess(point.objective, interval.lower) <= tolerance
+    closed = interval is not None and grades.excess(point.objective, interval.lower) <= tolerance
     unopposed = all(check.verdict is Verdict.PASS for check in checks)
-    if point.is_trivial and unopposed and not (evidence.searched or proved):
+    if point.is_trivial and unopposed and not (evidence.searched or closed):
         note = "w = 0 is stationary on any data, and the search for a better point did not finish"
         name = "a better point than this constant classifier was sought"
         return (Check(name, "(12)", math.nan, tolerance, Verdict.INCONCLUSIVE, note),)

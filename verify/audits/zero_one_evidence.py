@@ -1,11 +1,16 @@
 """Gather multipliers for an L0/1 answer and points against it. Every proposal is verified."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cvxmodels import backends
 from svmproblems import GlobalInterval, Status, TooLargeError
+from svmproblems.arithmetic import Rationals
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import ZeroOneResult
 from verify.audits.verdicts import ReferenceRun
@@ -15,6 +20,32 @@ from verify.certificates.zero_one import Point
 _SURE_SOLVER = "HIGHS"
 # On a small problem, a little branching finds better points that ramp descents miss.
 _FEW_ROWS, _FEW_NODES, _FEW_SECONDS = 120, 200, 5.0
+# The rational simplex is no reference, so it runs even when those have no time.
+_LEAST_EXACT_SECONDS = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Refutation:
+    """A point that keeps the answer's rows with a smaller ‖w‖₁: in doubles, or else Fractions."""
+
+    coefficients: NDArray[Any]
+    norm: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class SecondOpinion:
+    """One solve of the fixed-pattern LP, by the reference's own count and not the certificate's.
+
+    Attributes:
+        norm: ‖w‖₁ as the solver gave it.
+        saving: the share of the answer's ‖w‖₁ that this saves, once it keeps the same rows.
+        disputed_rows: the rows of the answer that the reference puts on the margin's other side.
+    """
+
+    solver: str
+    norm: float
+    saving: float
+    disputed_rows: int
 
 
 class Evidence:
@@ -24,9 +55,10 @@ class Evidence:
         certificate: from the best multipliers so far.
         refutation: a point that keeps the same rows with a smaller ‖w‖₁, if one is in hand.
         best: the point with the least objective, of any pattern.
-        lp_norm: ‖w‖₁ of CVXPY's fixed-pattern LP, if that solution has a certificate itself.
+        opinions: every point that CVXPY gave for the fixed-pattern LP, whether it agrees or not.
         gamma_is_largest: whether γ* has been maximised over the multipliers.
         searched: whether a search for a point better than the constant came to its end.
+        out_of_time: whether the rational simplex was stopped.
     """
 
     def __init__(
@@ -36,9 +68,10 @@ class Evidence:
         self._solver = None if solver is None else backends.require(solver)
         self._left = backends.countdown(time_limit)
         self.certificate = certificates.certify(point, certificates.solve_multipliers(point))
-        self.refutation: Point | None = None
+        self.refutation: Refutation | None = None
         self.best = point
-        self.lp_norm: float | None = None
+        self.opinions: list[SecondOpinion] = []
+        self._guide, self.out_of_time = point, False
         self.gamma_is_largest, self.searched = point.is_flat, False
         self.runs: list[ReferenceRun] = []
         for b in (1.0, -1.0):
@@ -52,7 +85,11 @@ class Evidence:
     def is_beaten(self) -> bool:
         return self.best.objective < self.point.objective * (1 - self.tolerance)
 
-    def offer_multipliers(self, proposal: Array) -> bool:
+    @property
+    def is_settled(self) -> bool:
+        return self.is_stationary or self.refutation is not None
+
+    def offer_multipliers(self, proposal: Array | Rationals) -> bool:
         """Keep the multipliers if they prove more. Return whether they prove stationarity."""
         offered, held = certificates.certify(self.point, proposal), self.certificate
         proves = offered.worst <= self.tolerance
@@ -68,41 +105,83 @@ class Evidence:
         point = self.point
         if not np.isfinite(coefficients).all():
             return
-        rivals = [Point(point.problem, coefficients, point.margin)]
-        if (shrunk := certificates.shrunk(point, coefficients)) is not None:
-            rivals.append(shrunk)
-            to_beat = self.refutation.norm if self.refutation else point.norm * (1 - self.tolerance)
-            if shrunk.norm < to_beat and not point.is_flat and shrunk.kept[point.kept].all():
-                self.refutation = shrunk
-                if self.best is point:  # its objective may round to the same number
-                    self.best = shrunk
-        self.best = min([self.best, *rivals], key=lambda each: each.objective)
+        given = Point(point.problem, coefficients, point.margin)
+        for rival in filter(None, [given, certificates.tightened(point, coefficients)]):
+            if rival.objective < self.best.objective:
+                self.best = rival
+            if rival.norm < self._guide.norm and rival.kept[point.kept].all():
+                self._guide = rival
+            least = self.refutation is None or rival.norm < self.refutation.norm
+            if least and certificates.is_refuted_by(point, rival, self.tolerance):
+                self.refutation = Refutation(rival.coefficients, rival.norm)
 
     def settle(self) -> None:
-        """Ask the references for what the certificate and the grade need."""
+        """Ask the references, and then exact arithmetic, for what the verdict and grade need."""
         self.offer_point(self.point.coefficients)  # scaling alone may improve it
+        self._ask(self._solve_fixed_pattern)
+        if not self.is_settled:
+            self._solve_in_rationals()
+        self._ask(self._grade)
+
+    def _ask(self, job: Callable[[str], None]) -> None:
         if self._solver is None:
             return
         try:
-            self._ask(self._solver)
+            job(self._solver)
         except TooLargeError as error:
             skipped = ReferenceRun(
                 solver=self._solver, task="the LPs", status=None, note=str(error)
             )
             self.runs.append(skipped)
 
-    def _ask(self, reference: str) -> None:
+    def _solve_fixed_pattern(self, reference: str) -> None:
         from cvxmodels import zero_one
 
         point, problem = self.point, self.point.problem
-        solvers = list(dict.fromkeys([zero_one.lp_solver(reference), _SURE_SOLVER]))
-        for solver in () if point.is_flat else solvers:
+        if point.is_flat:
+            return
+        u = zero_one.violations(problem, point.coefficients)
+        disputed = ((u <= point.margin) != point.kept) & ~(np.abs(u - point.margin) < 1e-10)
+        for solver in dict.fromkeys([zero_one.lp_solver(reference), _SURE_SOLVER]):
             fit = zero_one.solve_fixed_pattern(
                 problem, point.kept, solver, self._left(), point.coefficients
             )
-            self._offer_fixed_pattern(fit)
-            if self.lp_norm is not None and (self.is_stationary or self.refutation):
-                break
+            self._record(fit, "the fixed-pattern LP")
+            if fit.rho is None or not np.isfinite(fit.coefficients).all():
+                continue
+            self.offer_point(fit.coefficients)
+            self.offer_multipliers(fit.rho)
+            opinion = SecondOpinion(
+                solver=fit.solver,
+                norm=float(np.abs(fit.w).sum()),
+                saving=zero_one.saving(problem, point.kept, point.coefficients, fit.coefficients),
+                disputed_rows=int(disputed.sum()),
+            )
+            self.opinions.append(opinion)
+            if self.is_settled and opinion.saving >= -2 * point.margin:
+                return
+
+    def _solve_in_rationals(self) -> None:
+        from verify.certificates import rational, zero_one_lp
+
+        left = backends.countdown(max(self._left() / 2, _LEAST_EXACT_SECONDS))
+        for vertex, coefficients, rho in zero_one_lp.proposals(self.point, self._guide, left):
+            self.offer_point(coefficients)
+            self.offer_multipliers(rho)
+            if not self.refutation and certificates.is_refuted_exactly(
+                self.point, vertex, self.tolerance
+            ):
+                norm = rational.nearest(np.abs(vertex[:-1]).sum())
+                self.refutation = Refutation(rational.fractions(vertex), norm)
+            if self.is_settled:
+                return
+        self.out_of_time = left() == 0
+
+    def _grade(self, _: str) -> None:
+        """Maximise γ*, and look for a point that beats a constant classifier."""
+        from cvxmodels import zero_one
+
+        point, problem = self.point, self.point.problem
         if self.is_stationary and not point.is_flat:
             rho = self.certificate.rho
             rows = point.active | (rho > self.tolerance * rho.max())
@@ -136,17 +215,6 @@ class Evidence:
             )
         )
         return interval
-
-    def _offer_fixed_pattern(self, fit: ZeroOneResult) -> None:
-        self._record(fit, "the fixed-pattern LP")
-        solution = certificates.shrunk(self.point, fit.coefficients)
-        if solution is None or fit.rho is None:
-            return
-        self.offer_point(fit.coefficients)
-        self.offer_multipliers(fit.rho)
-        bound = certificates.certify(self.point, fit.rho).rho.sum()
-        if solution.norm - bound <= self.tolerance / 2 * self.point.norm:
-            self.lp_norm = solution.norm
 
     def _record(self, fit: ZeroOneResult, task: str) -> None:
         finite = np.isfinite(fit.coefficients).all()

@@ -9,6 +9,7 @@ import numpy as np
 from cvxmodels import backends
 from svmproblems import GlobalInterval, Status, ZeroOneProblem
 from svmproblems.zero_one_records import ZeroOneResult
+from verify.audits import grades
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.zero_one import Answer, coefficients_of
 from verify.certificates import zero_one as certificates
@@ -85,9 +86,10 @@ def ladder(
         points.append(answer)
     best = min(points, key=lambda each: np.nan_to_num(_recount(problem, each), nan=math.inf))
     relaxed = zero_one_exact.big_m_bound(problem, left(), coefficients_of(problem, best))
-    rungs.append(_lower("big-M, relaxed", "LP", relaxed, math.nan))
+    least = np.nanmin([*(rung.objective for rung in rungs), interval.upper if interval else np.inf])
+    rungs.append(_lower("big-M, relaxed", "LP", relaxed, math.nan, least))
     if interval is not None:
-        rungs.append(_lower("big-M, binary", "MILP", interval, interval.upper))
+        rungs.append(_lower("big-M, binary", "MILP", interval, interval.upper, least))
     return tuple(rungs)
 
 
@@ -95,13 +97,15 @@ def _recount(problem: ZeroOneProblem, answer: Answer) -> float:
     return certificates.objective(problem, coefficients_of(problem, answer))
 
 
-def _lower(name: str, kind: str, interval: GlobalInterval, objective: float) -> Rung:
+def _lower(name: str, kind: str, interval: GlobalInterval, objective: float, least: float) -> Rung:
+    """A solver's bound, unless `least`, the best objective in hand, refutes it."""
+    refuted = grades.refutes(least, interval.lower)
     return Rung(
-        name=name,
+        name=f"{name} ({grades.claim(interval.solver)})",
         kind=kind,
-        value=interval.lower,
+        value=0.0 if refuted else interval.lower,
         bound="lower",
         objective=objective,
-        status=interval.status,
+        status=Status.FAILED if refuted else interval.status,
         seconds=interval.seconds,
     )

@@ -3,6 +3,8 @@
 Near a point, the rows that it gives up stay given up and no other can be given up for less than
 C. So it is a local minimiser exactly if it has the least ‖w‖₁ among the points that keep its kept
 rows, and multipliers ρ of that LP prove (14) and (17) as well. Anyone may propose ρ.
+
+Nothing rests on an allowance. Which rows are kept is exact, and a bound pays for its own rounding.
 """
 
 import math
@@ -12,7 +14,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from svmproblems import ZeroOneProblem
+from svmproblems import ZeroOneProblem, arithmetic
+from svmproblems.arithmetic import EPSILON, Rationals, doubles, rationals
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import MARGIN_TOLERANCE
 from verify.certificates.prox import soft
@@ -21,6 +24,7 @@ ROUNDING = 16 * np.finfo(float).eps
 """A sum is trusted to this share of its terms' sizes, as if the data's last digits were off."""
 
 _LARGEST_SYSTEM = 4e9
+_ROUNDINGS_TRIED = 6
 
 
 def prox_distance(u: Array, h: Array, weight: float) -> Array:
@@ -47,17 +51,32 @@ class Point:
         return self.coefficients[:-1]
 
     @cached_property
+    def _enclosure(self) -> tuple[Array, Array]:
+        return arithmetic.affine(self.problem.X, self.w, self.coefficients[-1])
+
+    @property
     def f(self) -> Array:
-        with np.errstate(all="ignore"):
-            return self.problem.X @ self.w + self.coefficients[-1]
+        return self._enclosure[0]
 
     @cached_property
     def u(self) -> Array:
         return 1 - self.problem.y * self.f
 
     @cached_property
+    def u_error(self) -> Array:
+        """A bound on the rounding in u."""
+        return self._enclosure[1] + 2 * EPSILON * np.abs(self.u)
+
+    @cached_property
     def kept(self) -> NDArray[np.bool_]:
-        return self.u <= self.margin
+        """The rows whose exact u_i is at most the margin. One that overflows to NaN is lost."""
+        kept = self.u <= self.margin
+        doubt = np.isfinite(self.u) & ~(np.abs(self.u - self.margin) > self.u_error)
+        if doubt.any():
+            exact, used = rationals(self.coefficients), np.flatnonzero(self.w)
+            f = rationals(self.problem.X[np.ix_(doubt, used)]) @ exact[used] + exact[-1]
+            kept[doubt] = 1 - rationals(self.problem.y[doubt]) * f <= rationals(self.margin)
+        return kept
 
     @property
     def active(self) -> NDArray[np.bool_]:
@@ -78,6 +97,18 @@ class Point:
         return bool(self.norm <= self.margin * self.objective and np.ptp(self.f) <= self.margin)
 
     @property
+    def scale(self) -> float:
+        """What gaps are shares of: ‖w‖₁, or the objective where w is as good as zero."""
+        return self.objective if self.is_flat else self.norm
+
+    @cached_property
+    def support(self) -> NDArray[np.bool_]:
+        """The weights that matter, to the rows or to the norm."""
+        with np.errstate(all="ignore"):
+            reach = np.maximum(np.ptp(self.problem.X, axis=0), np.divide(1, self.norm))
+            return np.abs(self.w) * reach > MARGIN_TOLERANCE / 10
+
+    @property
     def is_trivial(self) -> bool:
         """Whether it gives every row the same class."""
         return bool(self.is_flat or not self.f.min() < 0 < self.f.max())
@@ -95,13 +126,14 @@ def best_constant(problem: ZeroOneProblem) -> Point:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Certificate:
-    """What verified multipliers show about a point. The residuals are shares of ‖w‖₁.
+    """What verified multipliers show about a point. The residuals are shares of its `scale`.
 
     Attributes:
-        rho: ρ ≥ 0 on the kept rows, with y'ρ = 0 and ‖A'ρ‖∞ ≤ 1.
+        rho: rounded from some ρ ≥ 0 on the kept rows that has y'ρ = 0 and ‖A'ρ‖∞ ≤ 1 exactly.
         gap: how far ‖w‖₁ can be above the least that keeps the same rows, which is at least Σρ.
-        kkt: the larger of what A'ρ ∈ ∂‖w‖₁ and ρ_i u_i = 0 miss by.
-        prox: the larger of what the two proximal equations of (17) miss by, at γ2 = gamma.
+        kkt: what A'ρ ∈ ∂‖w‖₁ and ρ_i u_i = 0 miss by, together.
+        prox: what (17) misses by, at γ2 = gamma / 2. It implies (14), so this is at least `kkt`:
+            by themselves, the proximal equations nearly hold anywhere if the step is small.
         gamma: the largest γ2 for these multipliers.
     """
 
@@ -116,58 +148,70 @@ class Certificate:
         return max(self.gap, self.kkt, self.prox)
 
 
-def certify(point: Point, proposal: Array) -> Certificate:
+def certify(point: Point, proposal: Array | Rationals) -> Certificate:
     """Repair any proposed multipliers until they are feasible, and measure the point by them."""
     C, u, w = point.problem.c, point.u, point.w
     rho, pull = _feasible(point, np.zeros(len(u)) if point.is_flat else proposal)
     with np.errstate(all="ignore"):
         steps = np.append(u[~point.kept] ** 2 / (2 * C), 2 * C / rho[rho > 0] ** 2)
         gamma = float(steps.min(initial=math.inf))
-    if point.is_flat:
-        return Certificate(rho=rho, gap=0.0, kkt=0.0, prox=0.0, gamma=gamma)
-    share, weight = np.abs(w) / point.norm, rho / point.norm
+    if point.is_flat:  # no ‖w‖₁ is below 0
+        gap = point.norm / point.scale
+        return Certificate(rho=rho, gap=gap, kkt=gap, prox=gap, gamma=gamma)
+    rows = rho > 0  # elsewhere h = u, which γ2 ≤ gamma leaves as it is
+    share, weight, u = np.abs(w) / point.norm, rho[rows] / point.norm, u[rows]
+    kkt = max(0.0, float(share @ np.abs(np.sign(w) - pull) - weight @ u))
     gamma1, gamma2 = np.abs(w).max(), float(np.clip(gamma / 2, 1e-150, 1e150))
     z_prox = share @ np.abs(w - soft(w + gamma1 * pull, gamma1)) / gamma1
-    rows = rho > 0  # elsewhere h = u, which γ2 ≤ gamma leaves as it is
-    u_prox = weight[rows] @ prox_distance(u[rows], u[rows] + gamma2 * rho[rows], gamma2 * C)
+    outside = np.minimum(u, 0)  # a kept row with u > 0 is on the margin
+    with np.errstate(all="ignore"):
+        u_prox = weight @ prox_distance(outside, outside + gamma2 * rho[rows], gamma2 * C)
     return Certificate(
         rho=rho,
-        gap=max(0.0, float(1 - weight.sum())),
-        kkt=float(max(share @ np.abs(np.sign(w) - pull), weight @ np.abs(u))),
-        prox=float(max(z_prox, u_prox)),
+        gap=max(0.0, 1 - math.fsum(weight) * (1 - _sum_error(w))),
+        kkt=kkt,
+        prox=max(kkt, float(z_prox + u_prox - weight @ (u - outside))),
         gamma=gamma,
     )
 
 
-def _feasible(point: Point, proposal: Array) -> tuple[Array, Array]:
-    """Multipliers that satisfy the LP's dual constraints, and their A'ρ."""
-    X, y = point.problem.X, point.problem.y
-    rho = np.where(point.kept & np.isfinite(proposal) & (proposal > 0), proposal, 0.0)
+def _sum_error(terms: Array) -> float:
+    """A bound on the relative rounding in a sum of these terms' sizes, and a few steps after it."""
+    return (int(np.count_nonzero(terms)) + 8) * EPSILON
+
+
+def _feasible(point: Point, proposal: Array | Rationals) -> tuple[Array, Array]:
+    """Multipliers that satisfy the LP's dual constraints, and their A'ρ, both rounded.
+
+    Each class gets a total of 1, so that y'ρ = 0 and A'ρ is the difference of two means. Then the
+    largest feasible multiple is best. Rationals are worked exactly, and doubles with a bound.
+    """
+    X, y, exact = point.problem.X, point.problem.y, proposal.dtype == object
+    rows = np.flatnonzero(point.kept & (proposal > 0) & (exact or np.isfinite(proposal)))
     nothing = np.zeros(len(y)), np.zeros(X.shape[1])
-    if not (rho[y > 0].any() and rho[y < 0].any()):
+    if len(np.unique(y[rows])) < 2:
         return nothing
-    # Each class gets a total of 1, so that y'ρ = 0. Then the largest feasible multiple is best.
+    weights, number = proposal[rows], rationals if exact else np.asarray
     for label in (-1, 1):
-        rho[y == label] /= rho[y == label].max()
-        rho[y == label] /= rho[y == label].sum()
-    rows = np.flatnonzero(rho)
-    centred = X[rows] - X[rho.argmax()]
-    pull, noise = (rho * y)[rows] @ centred, ROUNDING * (rho[rows] @ np.abs(centred))
-    if not (steepest := (np.abs(pull) - noise).max()) > 0:
-        return nothing
-    with np.errstate(over="ignore"):
-        rho, pull = rho / steepest, pull / steepest
-    # Within its rounding, A'ρ is given the value that suits w.
-    wanted = np.where(point.w != 0, np.sign(point.w), 0.0)
-    pull += np.clip(wanted - pull, -noise / steepest, noise / steepest)
-    return (rho, pull) if np.isfinite(rho).all() else nothing
+        weights[y[rows] == label] /= weights[y[rows] == label].max()
+        weights[y[rows] == label] /= weights[y[rows] == label].sum()
+    with np.errstate(all="ignore"):
+        centred = number(X[rows]) - number(X[rows[weights.argmax()]])
+        pull, noise = (weights * number(y[rows])) @ centred, 0
+        if not exact:  # a weight or a product may also underflow
+            sizes = np.abs(centred)
+            noise = 2 * _sum_error(weights) * (weights @ sizes) + 1e-320 * (1 + sizes).sum(axis=0)
+        if not (steepest := (np.abs(pull) + noise).max()) > 0:
+            return nothing
+        rho, rounded = np.zeros(len(y)), doubles if exact else np.asarray
+        rho[rows], pull = rounded(weights / steepest), rounded(pull / steepest)
+    return (rho, pull) if np.isfinite(rho).all() and np.isfinite(pull).all() else nothing
 
 
 def solve_multipliers(point: Point) -> Array:
     """A proposal from the equations of (14) alone, which settles any nondegenerate vertex."""
     X, y, rho = point.problem.X, point.problem.y, np.zeros(point.problem.n_rows)
-    active = point.active
-    support = np.abs(point.w) * np.ptp(X, axis=0) > point.margin / 10
+    active, support = point.active, point.support
     if active.any() and active.sum() * support.sum() ** 2 < _LARGEST_SYSTEM:
         centred = (X[active] - X[active][0])[:, support]
         system = np.column_stack([centred, np.ones(len(centred))]).T * y[active]
@@ -178,10 +222,45 @@ def solve_multipliers(point: Point) -> Array:
     return rho
 
 
-def shrunk(point: Point, proposal: Array) -> Point | None:
-    """The proposal, scaled so that it keeps all the point's kept rows exactly, if it can be."""
-    if not np.isfinite(proposal).all():
+def tightened(point: Point, proposal: Array) -> Point | None:
+    """A multiple of the proposal's w, with its b, that just keeps all the point's kept rows."""
+    problem, kept = point.problem, point.kept
+    positive, negative = (np.flatnonzero(kept & (problem.y == label)) for label in (1, -1))
+    if not (len(positive) and len(negative) and np.isfinite(proposal).all()):
         return None
-    margins = 1 - Point(point.problem, proposal).u[point.kept]
-    least = margins.min() if len(margins) else 1.0
-    return Point(point.problem, proposal / least, point.margin) if least > 0.5 else None
+    f = Point(problem, proposal).f
+    low, high = positive[f[positive].argmin()], negative[f[negative].argmax()]
+    with np.errstate(all="ignore"):
+        if not (half_width := (f[low] - f[high]) / 2) > 0:
+            return None
+        room = 1.0
+        for _ in range(_ROUNDINGS_TRIED):
+            w = proposal[:-1] * (room / half_width)
+            rival = Point(problem, arithmetic.with_intercept(w, problem.X[low], room), point.margin)
+            if rival.kept[kept].all():
+                return rival
+            room += rival.u[kept].max()  # what rounding to doubles took
+    return None
+
+
+def is_refuted_by(point: Point, rival: Point, tolerance: float) -> bool:
+    """Whether the rival keeps the point's kept rows with a ‖w‖₁ that is smaller beyond tolerance.
+
+    The rival is charged for any use of the band in which a row counts as on the margin.
+    """
+    if not rival.kept[point.kept].all():
+        return False
+    least = 1 - (rival.u + rival.u_error)[point.kept].max(initial=0.0)
+    to_beat = point.norm * (1 - _sum_error(point.w)) - tolerance * point.scale
+    return bool(rival.norm * (1 + _sum_error(rival.w)) < least * to_beat and least > 0)
+
+
+def is_refuted_exactly(point: Point, rival: Rationals, tolerance: float) -> bool:
+    """The same for a rational rival. On nearly equal columns no doubles may lie close to it."""
+    norm = np.abs(rival[:-1]).sum()
+    to_beat = np.abs(rationals(point.w)).sum() * (1 - rationals(tolerance).item())
+    if point.is_flat or not norm < to_beat:
+        return False
+    used = np.flatnonzero(rival[:-1])
+    f = rationals(point.problem.X[np.ix_(point.kept, used)]) @ rival[used] + rival[-1]
+    return bool((rationals(point.problem.y[point.kept]) * f >= 1).all())

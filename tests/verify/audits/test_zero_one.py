@@ -7,10 +7,13 @@ import pytest
 import verify
 from algorithms.zero_one import solve_zero_one
 from cvxmodels import zero_one as references
-from svmproblems import InputError, Status, ZeroOneProblem
+from cvxmodels import zero_one_exact
+from svmproblems import InputError, Status, ZeroOneProblem, arithmetic
 from tests.zero_one_cases import enumerated_optimum, line, nasty, noisy, standardised
 from verify.audits.zero_one import audit_zero_one
 from verify.audits.zero_one_ladder import ladder
+from verify.certificates import zero_one as certificates
+from verify.certificates import zero_one_lp
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +34,7 @@ def test_a_result_and_its_plain_vector_pass(heart, solver):
         assert audit.verdict == "pass"
         assert audit.grade.startswith("local minimiser (P-stationary, γ*")
         assert audit.facts["objective of the constant classifier"] == 120
-        assert ("‖w‖₁ matches CVXPY's fixed-pattern LP" in verdicts(audit)) == bool(solver)
+        assert ("CVXPY's fixed-pattern LP finds no smaller ‖w‖₁" in verdicts(audit)) == bool(solver)
 
 
 def test_an_interior_point_answer_with_no_exact_zeros_passes(heart):
@@ -49,9 +52,13 @@ def test_every_local_check_fails_with_a_better_point_in_hand(heart):
     assert audit.better_point == pytest.approx(fit.coefficients, abs=1e-6)
 
 
-def test_without_evidence_a_wrong_point_is_inconclusive_not_failed():
+def test_without_evidence_a_wrong_point_is_inconclusive_not_failed(monkeypatch):
     # Both rows lie on the margin, but the weight is on the dearer of two features.
     problem = ZeroOneProblem([[1, 2], [-1, -2]], [1, -1], c=5)
+    assert audit_zero_one(problem, [1, 0, 0], solver=None).better_point.tolist() == [0, 0.5, 0]
+    monkeypatch.setattr(zero_one_lp, "_MOST_ENTRIES", 0)
+    audit = audit_zero_one(problem, [1, 0, 0], solver=None, exact=10)
+    assert audit.verdict == "fail"  # by the mixed-integer model's point
     audit = audit_zero_one(problem, [1, 0, 0], solver=None)
     assert (audit.verdict, audit.grade) == ("inconclusive", "stationarity not settled")
     assert audit_zero_one(problem, [1, 0, 0]).verdict == "fail"
@@ -97,6 +104,61 @@ def test_a_wrong_reference_neither_fails_the_right_nor_passes_the_wrong(heart, m
     monkeypatch.setattr(references, "solve_fixed_pattern", lambda *_: wrong)
     assert audit_zero_one(problem, fit)
     assert not audit_zero_one(problem, 1.1 * fit.coefficients)
+
+
+def test_a_reference_that_is_wrong_by_its_own_count_is_reported(heart, monkeypatch):
+    problem, fit = heart
+    wrong = replace(fit, w=0.9 * fit.w, b=0.9 * fit.b)
+    monkeypatch.setattr(references, "solve_fixed_pattern", lambda *_: wrong)
+    assert "does not keep the same rows for less" in audit_zero_one(problem, fit).checks[-1].note
+
+
+def test_a_bug_shared_by_solver_and_certificate_is_caught_by_cvxpy():
+    """Both overlook the second feature, which is the cheaper one."""
+    problem = ZeroOneProblem([[1, 2], [-1, -2]], [1, -1], c=5)
+    blind = ZeroOneProblem(problem.X * [1, 0], problem.y, c=5)
+    fit, affine, feasible = solve_zero_one(blind), arithmetic.affine, certificates._feasible
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            certificates, "_feasible", lambda at, rho: feasible(replace(at, problem=blind), rho)
+        )
+        audit = audit_zero_one(problem, fit)  # a point in hand refutes the bound
+        assert (audit.verdict, audit.grade) == ("fail", "not stationary")
+        assert "pass" not in list(verdicts(audit).values())[1:]
+
+        margins = property(lambda at: affine(blind.X, at.w, at.coefficients[-1]))
+        patch.setattr(certificates.Point, "_enclosure", margins)
+        audit = audit_zero_one(problem, fit)  # now the certificate rejects that point too
+        assert list(verdicts(audit).values()) == ["pass"] * 4 + ["inconclusive"]
+        assert "by its own count CLARABEL has a better point" in audit.checks[-1].note
+
+
+def test_a_pattern_that_the_two_derivations_count_differently_is_inconclusive(monkeypatch):
+    honest = references.violations
+    monkeypatch.setattr(references, "violations", lambda *given: honest(*given) + 1e-3)
+    audit = audit_zero_one(line(), [1, 0])
+    assert audit.verdict == "inconclusive"
+    assert "whether 2 rows are kept" in audit.checks[-1].note
+
+
+def test_a_bound_that_a_candidate_refutes_gives_no_grade(monkeypatch):
+    problem, honest = line(2), zero_one_exact.solve_zero_one_exact
+    boast = replace(honest(problem, 10), lower=6.5, upper=6.5, coefficients=np.array([0.5, 0]))
+    monkeypatch.setattr(zero_one_exact, "solve_zero_one_exact", lambda *_: boast)
+    audit = audit_zero_one(problem, [0.5, 0], exact=10, candidates=[[1, 0]])
+    assert "global" not in audit.grade
+    assert (audit.verdict, audit.lower_bound, audit.interval.upper) == ("inconclusive", 0, 3)
+    rung = ladder(problem, [1, 0], interval=boast)[-1]
+    assert (rung.name, rung.value, rung.status) == ("big-M, binary (HIGHS's claim)", 0, "failed")
+
+
+def test_a_tiny_step_does_not_make_a_wrong_point_p_stationary():
+    # The row at 0.9 is lost by 2e-6, so γ* is 2e-12, and any ρ meets the prox of u.
+    problem = ZeroOneProblem([[1], [-1], [0.9]], [1, -1, 1])
+    audit = audit_zero_one(problem, [(1 - 2e-6) / 0.9, 0])
+    kkt, prox = audit.checks[1:3]
+    assert kkt.verdict == prox.verdict == "fail"
+    assert prox.value >= kkt.value > 0.09
 
 
 @pytest.mark.parametrize("bad", [math.nan, math.inf, 1e308])

@@ -1,0 +1,120 @@
+"""L0/1 verdicts where doubles mislead. The truth is counted in Fractions."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from algorithms.zero_one import solve_zero_one
+from cvxmodels.zero_one import solve_fixed_pattern
+from svmproblems import ZeroOneProblem, arithmetic
+from tests.zero_one_cases import nasty, noisy
+from verify.audits.zero_one import audit_zero_one
+from verify.certificates import zero_one_lp
+from verify.certificates.zero_one import Point, certify
+
+TIMESTAMPS = ZeroOneProblem(
+    [
+        [1700000000001.23, 0.3],
+        [1699999999725.862, -0.89],
+        [1699999999545.329, -0.99],
+        [1700000000060.144, 1.34],
+        [1699999999507.793, -0.62],
+        [1700000000489.842, 0.36],
+        [1700000000105.414, -0.93],
+        [1699999999970.748, 0.7],
+    ],
+    [1, -1, -1, -1, 1, -1, 1, -1],
+    c=10,
+)
+CANCELLING = ZeroOneProblem(
+    [
+        [32.352846083539625, 32.35284608254307],
+        [-145.59433442113513, -145.59433442245506],
+        [-50.35544380359111, -50.35544380484425],
+        [-131.40605263312372, -131.4060526325084],
+        [22.70443176510907, 22.70443176515012],
+        [-8.380643973093044, -8.380643972120804],
+        [-52.237677583539636, -52.237677583380304],
+        [40.452890591743085, 40.4528905897549],
+    ],
+    [1, -1, 1, -1, -1, -1, 1, 1],
+)
+
+
+def kept(problem, coefficients):
+    *w, b = map(Fraction, coefficients)
+    f = [sum(Fraction(a) * c for a, c in zip(x, w, strict=True)) + b for x in problem.X]
+    return np.array([1 - int(y) * each <= 1e-6 for y, each in zip(problem.y, f, strict=True)])
+
+
+def assert_refuted(problem, answer, **options):
+    audit = audit_zero_one(problem, answer, **options)
+    assert audit.verdict == "fail"
+    assert kept(problem, audit.better_point)[kept(problem, answer)].all()
+    assert np.abs(audit.better_point[:-1]).sum() < (1 - 1e-6) * np.abs(answer[:-1]).sum()
+    return audit
+
+
+def test_a_row_that_only_rounding_keeps_is_lost():
+    answer = [-0.053281993912115896, 0.0, 90579389625.37125]
+    assert assert_refuted(TIMESTAMPS, answer).objective == pytest.approx(30.053282)
+    claim = replace(solve_zero_one(TIMESTAMPS), w=np.array(answer[:2]), b=answer[2])
+    check = audit_zero_one(TIMESTAMPS, replace(claim, objective=20.053282)).checks[0]
+    assert (check.verdict, check.name) == ("fail", "the reported objective is right")
+
+
+@pytest.mark.parametrize("solver", ["CLARABEL", None])
+def test_a_row_that_only_rounding_loses_is_kept(solver):
+    answer = [1060688271.2271187, -1060688271.2357044, -0.7615279769702747]
+    assert audit_zero_one(CANCELLING, answer, solver=solver)
+
+
+def test_the_margins_tolerance_is_applied_exactly():
+    # u = 1e-6 ∓ 1e-30 on the first row.
+    problem = ZeroOneProblem([[1, 1, 1], [-1, 0, 0]], [1, -1])
+    assert Point(problem, np.array([1, -1e-6, 1e-30, 0])).kept[0]
+    assert not Point(problem, np.array([1, -1e-6, -1e-30, 0])).kept[0]
+
+
+def test_a_column_that_rounding_hides_is_not_forgiven():
+    """The pull on the second column is 4, in sums of 1e16. An allowance would take it for 0."""
+    X = [[1, 1e16 + 8], [1, -1e16 + 8], [-1, 1e16], [-1, -1e16]]
+    problem = ZeroOneProblem(X, [1, 1, -1, -1], c=5)
+    assert certify(Point(problem, np.array([1.0, 0, 0])), np.ones(4)).gap >= 0.75
+
+
+def test_where_no_doubles_are_better_the_better_point_is_rational():
+    problem = ZeroOneProblem([[1, 1 + 2.0**-50], [3, 3], [0.3, 0.3]], [1, -1, -1])
+    answer = [-1.5 * 2.0**51, 1.5 * 2.0**51, -1.5]
+    assert isinstance(assert_refuted(problem, answer).better_point[0], Fraction)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_rational_simplex_matches_highs_from_any_start(seed):
+    problem, rng = nasty(seed), np.random.default_rng(seed)
+    point = Point(problem, 3 * solve_zero_one(problem, effort=0, max_iterations=200).coefficients)
+    guide = Point(problem, rng.normal(size=problem.n_coefficients))
+    found = list(zero_one_lp.proposals(point, guide, lambda: 1.0))
+    assert bool(found) == point.w.any()
+    for vertex, _, rho in found[-1:]:
+        least = np.abs(solve_fixed_pattern(problem, point.kept).w).sum()
+        assert float(np.abs(vertex[:-1]).sum()) == pytest.approx(least, rel=1e-6)
+        assert certify(point, rho).rho.sum() == pytest.approx(least, rel=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_on_hostile_columns_the_tolerance_divides_pass_from_fail(seed):
+    plain = noisy(seed, rows=300, features=4, c=1e4)
+    X = plain.X * [1e3, 1e8, 1e-3, 1] + [1.7e12, 0, 0, 0]
+    problem = ZeroOneProblem(np.column_stack([X, X[:, 3] * (1 + 1e-12)]), plain.y, plain.c)
+    fit = solve_zero_one(problem, effort=0, max_iterations=200)
+    assert audit_zero_one(problem, fit, solver=None)
+
+    def scaled(factor):
+        row = Point(problem, fit.coefficients).active.argmax()
+        return arithmetic.with_intercept(factor * fit.w, problem.X[row], factor * problem.y[row])
+
+    assert audit_zero_one(problem, scaled(1 + 0.95e-6), solver=None)
+    assert_refuted(problem, scaled(1 + 1.05e-6), solver=None)

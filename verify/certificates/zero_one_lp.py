@@ -1,0 +1,134 @@
+"""The fixed-pattern LP in rational arithmetic, for data on which doubles settle nothing.
+
+It only proposes: the functions of `zero_one` decide what its output shows.
+
+The method minimises ‖w‖₁ + M Σ (u_i)+ over the kept rows. No multiplier of the LP exceeds ‖w‖₁, so
+with a larger M the two have the same solutions, and every vertex can be a start. A vertex holds
+some rows on the margin and frees as many coefficients, of which b is always the first.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+
+from svmproblems import arithmetic
+from svmproblems.arithmetic import Rationals, doubles, rationals
+from svmproblems.validation import Array
+from verify.certificates.zero_one import Point
+
+_ROWS_AT_A_TIME = 50
+_MOST_ENTRIES = 2_000_000
+# Each margin is raised by a different share of this, so that every pivot gains and none cycles.
+_PERTURBATION = 2.0**-100
+
+
+def proposals(
+    point: Point, guide: Point, left: Callable[[], float]
+) -> Iterator[tuple[Rationals, Array, Rationals]]:
+    """For ever more of the kept rows: the solution, doubles close to it, and its multipliers.
+
+    It starts from the vertex that `guide` suggests, and stops when no seconds are `left`.
+    """
+    problem, rows, waiting = point.problem, np.zeros(0, int), point.kept.copy()
+    if len(np.unique(problem.y[waiting])) < 2:
+        return
+    while waiting.any() and left() > 0:
+        for label in (-1, 1):
+            index = np.flatnonzero(waiting & (problem.y == label))
+            batch = _ROWS_AT_A_TIME + int(guide.support.sum())
+            rows = np.append(rows, index[np.argsort(-guide.u[index], kind="stable")[:batch]])
+        if len(rows) * problem.n_coefficients > _MOST_ENTRIES:
+            return
+        rows = rows[np.argsort(np.abs(guide.u[rows]), kind="stable")]
+        simplex = _Simplex(problem.X[rows], problem.y[rows], 2 * rationals(point.norm).item())
+        simplex.start(np.flatnonzero(guide.support))
+        while simplex.pivot():
+            if left() == 0:
+                return
+        rho = np.full(problem.n_rows, fmpq(0))
+        rho[rows], held = simplex.rho, rows[simplex.held[0]]
+        found = arithmetic.with_intercept(doubles(simplex.x[1:]), problem.X[held], problem.y[held])
+        yield np.roll(simplex.x, -1), found, rho
+        guide = Point(problem, found)
+        waiting = point.kept & (guide.u > 1e-10)
+        waiting[rows] = False
+
+
+class _Simplex:
+    """The rows y_i (1, x_i), and the vertex x = (b, w) with its multipliers `rho`."""
+
+    def __init__(self, X: Array, y: Array, M: Any) -> None:
+        self.A, self.M = rationals(np.column_stack([y, X * y[:, None]])), M
+        self.by_rows = _matrix(self.A)
+        self.by_columns = self.by_rows.transpose()
+        self.e = 1 + rationals(_PERTURBATION * np.random.default_rng(0).random(len(y)))
+        self.spread = np.append(0, np.ptp(rationals([X.min(axis=0), X.max(axis=0)]), axis=0))
+
+    def start(self, support: Array) -> None:
+        """Hold the first rows that are independent on these features."""
+        free = np.append(0, 1 + support).astype(int)
+        self.held = _independent_columns(self.A[: 2 * len(free), free].T)
+        self.free = free[_independent_columns(self.A[np.ix_(self.held, free)])].tolist()
+
+    def pivot(self) -> bool:
+        """Compute the vertex, and move to a better one. False if there is none."""
+        A, M, held, free = self.A, self.M, self.held, self.free
+        basis = A[np.ix_(held, free)]
+        self.x = x = np.full(A.shape[1], fmpq(0))
+        x[free] = arithmetic.solve(basis, self.e[held])
+        u = self.e - _times(self.by_rows, x)
+        self.rho = rho = np.where(u > 0, M, fmpq(0))
+        signs = np.array([0, *(1 if x[j] > 0 else -1 for j in free[1:])], dtype=object)
+        rho[held] = arithmetic.solve(basis.T, signs - _times(self.by_columns, rho)[free])
+        pull = _times(self.by_columns, rho)
+
+        # The edges that descend, each with its slope for a like change in the margins.
+        edges = [(min(rho[i], M - rho[i]), i, -1) for i in held if not 0 <= rho[i] <= M]
+        edges += [
+            ((1 - abs(pull[j])) / self.spread[j], -1, j) for j in np.flatnonzero(np.abs(pull) > 1)
+        ]
+        if not edges:
+            return False
+        _, row, column = min(edges)
+        direction = np.full(len(x), fmpq(0))
+        if column < 0:
+            slope, sign = (rho[row], 1) if rho[row] < 0 else (M - rho[row], -1)
+            direction[free] = arithmetic.solve(basis, rationals(sign * np.equal(held, row)))
+            held.remove(row)
+        else:
+            slope, direction[column] = 1 - abs(pull[column]), fmpq(1 if pull[column] > 0 else -1)
+            direction[free] = arithmetic.solve(basis, -direction[column] * A[held, column])
+            free.append(int(column))
+
+        # Pass kinks while the objective falls, and stop at the one where it no longer does.
+        rate = _times(self.by_rows, direction)
+        kinks = [(u[i] / rate[i], M * abs(rate[i]), i, -1) for i in np.flatnonzero(u * rate > 0)]
+        kinks += [
+            (-x[j] / direction[j], 2 * abs(direction[j]), -1, j)
+            for j in free[1:]
+            if x[j] * direction[j] < 0
+        ]
+        for _, rise, row, column in sorted(kinks):  # noqa: B007
+            if (slope := slope + rise) >= 0:
+                break
+        if column < 0:
+            held.append(int(row))
+        else:
+            free.remove(column)
+        return True
+
+
+def _matrix(values: Rationals) -> Any:
+    return fmpq_mat(*values.shape, list(values.flat))
+
+
+def _times(matrix: Any, vector: Rationals) -> Rationals:
+    return np.fromiter((matrix * _matrix(vector[:, None])).entries(), object)
+
+
+def _independent_columns(values: Rationals) -> list[int]:
+    """The first columns that span them all."""
+    echelon, rank = _matrix(values).rref()
+    return [next(j for j, entry in enumerate(row) if entry) for row in echelon.tolist()[:rank]]
