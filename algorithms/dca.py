@@ -5,6 +5,7 @@ section 3. The iterate is w alone; docs/s3vm.md says why, and lists the other co
 """
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,13 +24,17 @@ _LEAST_FALL = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """w^k, the piece of H that is linearised there, and the solve and the steps that led to it."""
+    """w^k, the piece of H that is linearised there, and the solve and the steps that led to it.
+
+    `ahead` is the next state, where trying the other side of a tie has already found it.
+    """
 
     point: Point
     piece: Piece
     inner: SubproblemResult | None = None
     steps: tuple[DCAStep, ...] = ()
     at_rest: bool = False
+    ahead: "State | None" = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +53,16 @@ class DCA:
         return State(point, point.piece(), inner)  # Step 0
 
     def step(self, state: State) -> State:
+        if state.ahead is not None:
+            return state.ahead
         old, piece = state.point, state.piece
         sub = piece.subproblem(self.problem, self.c2)  # Step 1: (15)-(17)
         inner = self.solve(sub, state.inner)  # Step 2: (18)
         if not np.isfinite(inner.w).all():
             return replace(state, inner=replace(inner, status=Status.FAILED))
         new = Point(self.problem, self.rows, inner.w)
+        if not new.objective(self.c2) <= old.objective(self.c2):  # an inexact or a stopped solve
+            new = copy(old)
 
         # Step 3. H has finitely many pieces, so in the end the same one comes again.
         next_piece = new.piece(piece)
@@ -88,7 +97,7 @@ class DCA:
             if not other.same_as(state.piece):
                 trial = replace(state, piece=other, at_rest=False)
                 if self._falls(state.point, (beyond := self.step(trial)).point):
-                    return replace(trial, inner=beyond.inner), None
+                    return replace(trial, ahead=beyond), None
         return state, status
 
     def _falls(self, old: Point, new: Point) -> bool:

@@ -21,9 +21,11 @@ from svmproblems.validation import Array
 Indices: TypeAlias = NDArray[np.int64]
 Mask: TypeAlias = NDArray[np.bool_]
 
+EPSILON = 2.0**-52
 # Rows are taken in blocks that stay in the fastest cache.
 _BLOCK = 1024
 _LARGEST_FEATURE = 1e60
+_MOST_CANCELLATION = 1e5
 
 
 class Lift(NamedTuple):
@@ -88,6 +90,21 @@ def lift(problem: S3VMProblem) -> Lift:
     else:
         moments = np.ones((1, 1, 1))
     return Lift(Z, *layout(m, problem.surface), moments)
+
+
+class Sizes(NamedTuple):
+    norm: Array
+    stiffness: Array
+
+
+def sizes(rows: Lift) -> Sizes:
+    """What a unit of each coefficient does to f, and to f's gradient."""
+    rms = np.sqrt(np.einsum("ij,ij->i", rows.Z, rows.Z) / rows.Z.shape[1])
+    left, right = rms[rows.p], rms[rows.q]
+    stiffness = np.maximum(left, right)
+    stiffness[-len(rms) :] = 1.0  # b
+    stiffness[-1] = 0.0  # c
+    return Sizes(rows.scale * left * right, stiffness)
 
 
 def slopes(problem: S3VMProblem) -> Array:
@@ -186,11 +203,28 @@ def columns(rows: Lift, Z: Array) -> Array:
     return Z[rows.p] * Z[rows.q] * rows.scale[:, None]
 
 
+@kernel
+def quadratic_form(rows: Lift, w: Array) -> tuple[float, float]:
+    """½ w'Gw from the moments, and the sum of the sizes of its terms."""
+    total = size = 0.0
+    for r in range(len(rows.slots)):
+        slots, S = rows.slots[r], rows.moments[r % len(rows.moments)]
+        for a in range(len(slots)):
+            if w[slots[a]] != 0:
+                for b in range(len(slots)):
+                    term = w[slots[a]] * S[a, b] * w[slots[b]]
+                    total, size = total + term, size + abs(term)
+    return total / 2, size / 2
+
+
 def margin_cost(rows: Lift, w: Array) -> float:
-    """½ w'Gw."""
-    Gw = np.empty(len(w))
-    gram_product(rows, w, Gw, np.empty(rows.slots.shape[1]))
-    return 0.5 * float(w @ Gw)
+    """½ w'Gw, where `rows` are all the rows. Where the moments cancel, it takes each gradient."""
+    total, size = quadratic_form(rows, w)
+    if not size > _MOST_CANCELLATION * total:
+        return total
+    W, Z = w[rows.slots], rows.Z
+    gradients = W @ Z if W.shape[1] == len(Z) else W[:, :1] * Z[:-1] + W[:, 1:]
+    return float(np.vdot(gradients, gradients)) / (2 * Z.shape[1])
 
 
 def unpack(problem: S3VMProblem, w: Array) -> tuple[Array, Array, float]:

@@ -5,6 +5,7 @@ import inspect
 import itertools
 import time
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,6 @@ from svmproblems import (
     InputError,
     S3VMProblem,
     S3VMResult,
-    Status,
     Subproblem,
     SubproblemResult,
     validation,
@@ -82,12 +82,16 @@ def solve_s3vm(
     with single_thread():
         fit = _Fit(problem, inner, inner_options, time_limit, ties, trace)
         point, start = fit.first_point(w0)
-        last = start
+        last, passed = start, []
         for stage in range(anneal):
             c2 = problem.c2 * _FIRST_SHARE ** (1 - stage / anneal)
+            passed.append((point, last))
             state = fit.run(point, last, c2, max_iterations, progress).state
             point, last, start = state.point, state.inner, None
         best = fit.run(point, last, problem.c2, max_iterations, progress)
+        for point, last in passed:  # annealing may have led away from a better point
+            if _lower(point, best, problem.c2):
+                best = fit.run(point, last, problem.c2, max_iterations, progress)
 
         for attempt in itertools.takewhile(lambda _: fit.time_left() != 0, range(restarts)):
             rng = np.random.default_rng([seed, attempt])
@@ -95,7 +99,7 @@ def solve_s3vm(
             if np.isfinite(jump.w).all():
                 point = Point(problem, fit.rows, jump.w)
                 run = fit.run(point, jump, problem.c2, max_iterations, progress)
-                if run.status is Status.CONVERGED and _lower(run, best, problem.c2):
+                if _lower(run.state.point, best, problem.c2):
                     best, start = run, None
 
     end = best.state
@@ -128,8 +132,8 @@ def dca_steps(
             yield move.after.steps[-1]
 
 
-def _lower(run: driver.Run[dca.State], best: driver.Run[dca.State], c2: float) -> bool:
-    return run.state.point.objective(c2) < (1 - 1e-9) * best.state.point.objective(c2)
+def _lower(point: Point, best: driver.Run[dca.State], c2: float) -> bool:
+    return point.objective(c2) < (1 - 1e-9) * best.state.point.objective(c2)
 
 
 @functools.cache
@@ -197,10 +201,13 @@ class _Fit:
         progress: driver.Progress | None,
     ) -> driver.Run[dca.State]:
         method = self.method(c2)
-        return driver.drive(
+        run = driver.drive(
             method,
             method.start(point, last),
             max_iterations=max_iterations,
             time_limit=self.time_left(),
             progress=progress,
         )
+        if run.state.ahead is not None:
+            return replace(run, state=run.state.ahead, iterations=run.iterations + 1)
+        return run

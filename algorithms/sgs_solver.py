@@ -9,6 +9,7 @@ import numpy as np
 
 from algorithms import driver, lift, repeats, sgs_admm
 from algorithms.blas import single_thread
+from algorithms.duality_gap import Gap, GapTest
 from algorithms.sgs_admm import Data, Scratch, Variables
 from algorithms.sgs_system import Systems
 from svmproblems import InputError, S3VMProblem, Status, Subproblem, SubproblemResult, validation
@@ -20,7 +21,10 @@ MAX_ITERATIONS = 500_000
 TAU = 1.6
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 # Convergence needs σ to change only finitely often.
-_MOST_CHANGES = 40
+_MOST_CHANGES = 60
+_TUNING_INTERVAL, _LEAST_CHANGE, _LARGEST_CHANGE = 1.3, 1.2, 5.0
+# Reviews in a row at which rounding alone keeps the gap open.
+_PATIENCE = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,7 @@ class SGSADMM:
     def __init__(self, problem: S3VMProblem) -> None:
         self.rows = lift.lift(problem)
         self.systems = Systems(problem, self.rows)
+        self.gap = GapTest(problem, self.rows)
 
     def solve(
         self,
@@ -84,7 +89,7 @@ def sgs_admm_steps(
     tau: float = TAU,
     adapt: bool = True,
 ) -> Iterator[Transition[SGSState]]:
-    """The iterations of a cold solve, one at a time, until the residuals meet the tolerance."""
+    """The iterations of a cold solve, one at a time, until the gap meets the tolerance."""
     method = _Iterations(SGSADMM(sub.problem), sub, tolerance, tau, adapt)
     return map(method.recorded, driver.transitions(method, method.start(None, sigma)))
 
@@ -105,13 +110,23 @@ class _Iterations:
         )
         self.data = Data(y, copies, cost[self.kept], lift.slopes(problem), sub.w_bar)
         self.weight, n = np.append(copies, copies[len(y) :]), len(copies)
+        self.gap, self.costly = solver.gap, np.flatnonzero(self.data.cost)
+        self.hinges = self._hinges()
         self.scratch = Scratch(*map(np.empty, (problem.n_coefficients, n, n, len(self.weight))))
         # A review costs as much as several iterations, and Ctrl-C is heard only between calls.
         self.stride = 50 if n * problem.n_coefficients < 5e6 else 10
         self.residuals: list[SGSResiduals] = []
         self.objective = math.nan
         self.changes, self.next_tuning = 0, self.stride
-        self.broken = False
+        self.broken, self.blurred_reviews = False, 0
+
+    def _hinges(self) -> lift.Hinges:
+        data, costly = self.data, self.costly
+        n, unlabeled = len(data.copies), len(data.copies) - len(data.y)
+        Z = self.rows.Z.take(np.where(costly < n, costly, costly - unlabeled), axis=1)
+        sign = np.append(data.y, np.repeat([1.0, -1.0], unlabeled))[costly]
+        cost = (self.weight * data.cost)[costly]
+        return lift.Hinges(self.rows._replace(Z=Z), data.slope, data.w_bar, sign, cost)
 
     def start(self, warm: SubproblemResult | None, sigma: float | None) -> _State:
         d, hinges = len(self.data.slope), len(self.data.cost)
@@ -127,6 +142,7 @@ class _Iterations:
                 v.s[:] = -np.minimum(validation.vector("its mu", warm.mu, length)[self.kept], cost)
             shortfall = 1 - self._margins(v.z)
             v.slack[:], v.r[:] = np.maximum(shortfall, 0), np.maximum(-shortfall, 0)
+        self.at_last_tuning = v
         return _State(v, natural if sigma is None else validation.weight("sigma", sigma))
 
     def advance(self, state: _State, iterations: int) -> _State:
@@ -142,24 +158,40 @@ class _Iterations:
 
     def review(self, state: _State, iteration: int) -> tuple[_State, Status | None]:
         with np.errstate(all="ignore"):
-            now = self._measure(state, iteration)
+            mu = self.weight * self.multipliers(state.v)
+            gap = self.gap(self.hinges, state.v.z, mu[self.costly])
+            now = self._measure(state, iteration, gap)
+        self.objective = gap.objective
         self.residuals.append(now)
-        primal = max(now.labeled, now.positive, now.negative, now.copy)
-        if self.broken or not math.isfinite(primal + now.dual + now.gap):
+        if not math.isfinite(gap.objective + now.labeled + now.copy + now.dual):
             return state, Status.FAILED
-        if max(primal, now.dual) <= 10 * self.tolerance and now.gap <= self.tolerance:
+        if gap.relative <= self.tolerance:
             return state, Status.CONVERGED
+        blurred = gap.rounding > max(self.tolerance / 2, gap.relative / 4)
+        self.blurred_reviews = self.blurred_reviews + 1 if blurred else 0
+        if self.broken or self.blurred_reviews >= _PATIENCE:
+            return state, Status.INACCURATE
         if self.adapt and iteration >= self.next_tuning and self.changes < _MOST_CHANGES:
-            self.next_tuning = iteration * 3 // 2
-            return self._retuned(state, primal, now.dual), None
+            self.next_tuning = int(iteration * _TUNING_INTERVAL)
+            return self._retuned(state), None
         return state, None
 
-    def _retuned(self, state: _State, primal: float, dual: float) -> _State:
-        """A larger σ favours the primal residual; bring the two level."""
-        factor = min(max(math.sqrt(primal / dual) if dual else math.inf, 0.1), 10)
-        if 1 / 1.3 < factor < 1.3:
+    def _retuned(self, state: _State) -> _State:
+        """Move σ halfway to the ratio of the distances that the multipliers and the copies went.
+
+        The method contracts σ‖copies‖² + ‖multipliers‖²/σ, which that ratio makes least. Unlike a
+        ratio of residuals, it does not run away when one of them happens to be zero. The rule is
+        that of Applegate and others' PDLP (NeurIPS 2021).
+        """
+        v, old, self.at_last_tuning = state.v, self.at_last_tuning, state.v
+        margins = (v.r - v.slack) - (old.r - old.slack)
+        primal = math.sqrt(self.weight @ margins**2 + _norm(v.z - old.z) ** 2)
+        dual = math.sqrt(self.weight @ (v.s - old.s) ** 2 + _norm(v.s4 - old.s4) ** 2)
+        factor = math.sqrt(dual / primal / state.sigma) if primal else math.inf if dual else 1.0
+        if 1 / _LEAST_CHANGE < factor < _LEAST_CHANGE:
             return state
         self.changes += 1
+        factor = min(max(factor, 1 / _LARGEST_CHANGE), _LARGEST_CHANGE)
         return replace(state, sigma=state.sigma * factor)
 
     def _margins(self, w: Array) -> Array:
@@ -171,13 +203,10 @@ class _Iterations:
     def multipliers(self, v: Variables) -> Array:
         return np.minimum(np.maximum(-v.s, 0), self.data.cost)
 
-    def _measure(self, state: _State, iteration: int) -> SGSResiduals:
+    def _measure(self, state: _State, iteration: int, gap: Gap) -> SGSResiduals:
+        """The residuals are only for the record, since they depend on the columns' units."""
         v, data = state.v, self.data
         z, mu = v.z, self.multipliers(v)
-        shortfall = 1 - self._margins(z)
-        loss, pulls = (self.weight * data.cost) @ np.maximum(shortfall, 0), self.weight * mu
-        penalty = data.slope @ np.abs(z) - data.w_bar @ z
-        self.objective = float(lift.margin_cost(self.rows, z) + penalty + loss)
 
         # At the optimum, w̄ + P'μ - Gw is a subgradient of the ℓ1 term at z.
         Gw, pull = np.empty(len(z)), np.zeros(len(z))
@@ -185,9 +214,8 @@ class _Iterations:
         sgs_admm.fold(data, -mu, self.scratch.rho)
         lift.subtract_adjoint(self.rows, self.scratch.rho, pull)
         wanted = data.w_bar + pull - Gw
-        allowed = np.minimum(np.maximum(wanted, -data.slope), data.slope)
-        excess = wanted - allowed
-        gap = loss - pulls @ shortfall + data.slope @ np.abs(z) - allowed @ z + abs(excess @ z)
+        excess = wanted - np.where(z, np.sign(z) * data.slope, wanted.clip(-data.slope, data.slope))
+        force = max(_norm(pull), _norm(Gw), math.sqrt(self.weight @ mu**2), 1e-300)
 
         broken = self._margins(v.w) + v.slack - v.r - 1
         groups = _groups(len(data.y), len(data.copies))
@@ -199,8 +227,8 @@ class _Iterations:
             positive=float(positive),
             negative=float(negative),
             copy=_norm(v.w - z) / max(_norm(v.w), 1.0),
-            dual=_norm(excess) / max(_norm(pull), _norm(Gw), math.sqrt(pulls @ mu), 1e-300),
-            gap=float(gap / self.objective),
+            dual=_norm(excess) / force,
+            gap=gap.relative,
         )
 
     def record(self, state: _State) -> SGSState:

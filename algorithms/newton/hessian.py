@@ -26,7 +26,7 @@ def extend(rows: Lift, s: Workspace, old: int) -> None:
         _add_margin_rows(rows, s, old)
         for i in range(old, size):
             R[i, i] += state.ridge * (R[i, i] + state.sigma * s.norm[s.free[i]] ** 2)
-        state.factored = blas.extend_cholesky(R, old, size, s.info)
+        state.factored = blas.extend_cholesky(R, old, size)
         if not state.factored and old == 0:
             state.ridge *= 30
         old = 0

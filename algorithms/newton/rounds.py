@@ -5,14 +5,13 @@ import math
 from algorithms import lift
 from algorithms.blas import dot
 from algorithms.compiled import kernel
-from algorithms.lift import Hinges
+from algorithms.lift import EPSILON, Hinges
 from algorithms.newton import hessian
 from algorithms.newton.descent import descend
 from algorithms.newton.workspace import Workspace
 
 RUNNING, FINISHED, FULL = 0, 1, 2
 
-_EPSILON = 2.0**-52
 _LEAST_RIDGE = 1e-14
 _SIGMA_GROWTH = 10.0
 # Sigma stays below this multiple of the largest multiplier, or G would drown in the Hessian.
@@ -116,9 +115,9 @@ def _measure(problem: Hinges, s: Workspace) -> tuple[float, int]:
         gradient, slope, w = s.gradient[j], problem.slope[j], s.w[j]
         excess = abs(gradient + math.copysign(slope, w)) if w != 0 else abs(gradient) - slope
         drift += excess * abs(w)
-        excess -= 4 * _EPSILON * slope
+        excess -= 4 * EPSILON * slope
         s.direction[j] = 0.0
-        if excess > 16 * _EPSILON * mass * s.norm[j] > 0:
+        if excess > 16 * EPSILON * mass * s.norm[j] > 0:
             # The gain from a move that changes f by 1, or that G would charge the objective for.
             gain = excess / max(s.norm[j], unit * s.stiffness[j])
             steepest = max(steepest, gain)
@@ -187,7 +186,7 @@ def _update_multipliers(problem: Hinges, s: Workspace) -> None:
     # Aim a rounding error outside the margin: inside it, a heavy hinge would charge for the error.
     margin = 1.0
     for j in range(len(s.w)):
-        margin += 4 * _EPSILON * abs(s.w[j]) * s.norm[j]
+        margin += 4 * EPSILON * abs(s.w[j]) * s.norm[j]
     for i in range(len(s.t)):
         s.t[i] = s.multiplier[i] + state.sigma * (margin * problem.sign[i] - s.f[i])
         s.f[i] = s.t[i] - s.multiplier[i] if s.zone[i] == 0 else 0.0

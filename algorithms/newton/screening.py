@@ -85,7 +85,7 @@ def _evaluate(problem: Hinges, w: Array, shortfall: Array) -> float:
     lift.values(problem.lift, w, shortfall)
     loss = _hinge_loss(problem.sign, problem.cost, shortfall)
     penalty = problem.slope @ np.abs(w) - problem.w_bar @ w
-    return float(lift.margin_cost(problem.lift, w) + penalty + loss)
+    return float(lift.quadratic_form(problem.lift, w)[0] + penalty + loss)
 
 
 @summing_kernel

@@ -8,6 +8,7 @@ import numpy as np
 
 from algorithms import driver, lift
 from algorithms.blas import single_thread
+from algorithms.duality_gap import GapTest
 from algorithms.lift import Hinges
 from algorithms.newton import rounds, workspace
 from algorithms.newton.screening import Solution, solve_screened
@@ -16,6 +17,8 @@ from svmproblems.validation import Array
 
 TOLERANCE = 1e-9
 MAX_ITERATIONS = 1000
+# The duality gap, rounding included, that must confirm the rounds' own estimate.
+_GAP = 5e-7
 # The first sigma, as a multiple of the cheapest hinge's cost.
 _COLD_SIGMA, _WARM_SIGMA = 3.0, 30.0
 _BYTES_PER_HINGE = 130
@@ -39,7 +42,8 @@ class Newton:
 
     def __init__(self, problem: S3VMProblem) -> None:
         self.rows = lift.lift(problem)
-        self.sizes = workspace.sizes_of(self.rows)
+        self.gap = GapTest(problem, self.rows)
+        self.sizes = self.gap.sizes
 
     def solve(
         self,
@@ -79,15 +83,24 @@ class Newton:
             guess = Solution(w, np.take(known, position))
         found = solve_screened(hinges, guess, solve_directly)
         mu[position] = found.mu
+        gap = self.gap(hinges, found.w, found.mu)
         return SubproblemResult(
             w=found.w,
-            objective=found.objective,
-            status=found.status,
+            objective=gap.objective,
+            status=_confirmed(found.status, gap.relative, tolerance),
             iterations=done,
             solver="newton",
             seconds=time.perf_counter() - started,
             mu=mu,
         )
+
+
+def _confirmed(status: Status, gap: float, tolerance: float) -> Status:
+    """The rounds price one coefficient at a time, and so misjudge a move of several together."""
+    if status not in (Status.CONVERGED, Status.INACCURATE):
+        return status
+    enough = max(tolerance, _GAP) if status is Status.CONVERGED else tolerance
+    return Status.CONVERGED if gap <= enough else Status.INACCURATE
 
 
 class _Rounds:
@@ -97,7 +110,7 @@ class _Rounds:
         self,
         problem: S3VMProblem,
         hinges: Hinges,
-        sizes: workspace.Sizes,
+        sizes: lift.Sizes,
         guess: Solution | None,
         tolerance: float,
     ) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.lift import Hinges, Indices, Lift
+from algorithms.lift import Hinges, Indices, Sizes
 from svmproblems.validation import Array
 
 # The margin rows enter the Hessian this many at a time.
@@ -62,22 +62,6 @@ class Workspace(NamedTuple):
     # The Hessian's factor, and a block of lifted rows.
     R: Array
     block: Array
-    info: NDArray[np.int32]
-
-
-class Sizes(NamedTuple):
-    norm: Array
-    stiffness: Array
-
-
-def sizes_of(rows: Lift) -> Sizes:
-    """What a unit of each coefficient does to f, and to f's gradient."""
-    rms = np.sqrt(np.einsum("ij,ij->i", rows.Z, rows.Z) / rows.Z.shape[1])
-    left, right = rms[rows.p], rms[rows.q]
-    stiffness = np.maximum(left, right)
-    stiffness[-len(rms) :] = 1.0  # b
-    stiffness[-1] = 0.0  # c
-    return Sizes(rows.scale * left * right, stiffness)
 
 
 def matrices(capacity: int, hinges: int) -> dict[str, Array]:
@@ -100,5 +84,5 @@ def allocate(problem: Hinges, sizes: Sizes, capacity: int) -> Workspace:
         free, side, g, step, scratch, kept,
         t, low, high, multiplier, best_multiplier, f,
         np.zeros(n, dtype=np.int8), np.empty(n + 1, dtype=np.int64), knots, bends,
-        info=np.empty(1, dtype=np.int32), **matrices(capacity, n),
+        **matrices(capacity, n),
     )  # fmt: skip

@@ -122,3 +122,31 @@ def test_statuses_tell_the_truth():
 def test_bad_options_are_refused(options):
     with pytest.raises(InputError):
         algorithms.solve_s3vm(problem_of("iris"), **options)
+
+
+@pytest.mark.parametrize("status", [Status.TIME_LIMIT, Status.INACCURATE])
+def test_a_step_that_raises_f_is_not_taken(status):
+    problem = problem_of("glass")
+    start = algorithms.solve_s3vm(problem, max_iterations=1)
+
+    def astray(sub, previous):
+        return replace(algorithms.solve_subproblem(sub), w=5 * start.w, status=status)
+
+    result = algorithms.solve_s3vm(problem, astray, w0=start.w)
+    assert (result.status, result.objective) == (status, start.objective)
+    assert np.array_equal(result.w, start.w)
+    assert np.array_equal(result.trace[-1].w_next, start.w)
+
+
+def test_a_limit_keeps_the_point_beyond_a_tie():
+    lopsided = S3VMProblem([[1], [1], [-1]], [1, 1, -1], [[0]], c1=0.05, c2=0.1, lam=1, lam1=0.12)
+    stuck = algorithms.solve_s3vm(lopsided, w0=np.zeros(3), ties=False)
+    cut = algorithms.solve_s3vm(lopsided, w0=np.zeros(3), max_iterations=stuck.iterations)
+    assert cut.status is Status.ITERATION_LIMIT
+    assert cut.objective < stuck.objective - 0.01
+
+
+def test_annealing_never_ends_above_its_start():
+    problem = problem_of("glass")
+    best = algorithms.solve_s3vm(problem, restarts=10, seed=3)
+    assert algorithms.solve_s3vm(problem, w0=best.w, anneal=3).objective <= best.objective

@@ -1,0 +1,131 @@
+"""The stopping test of both solvers of (18): how far above the optimum can this point be?
+
+Take multipliers 0 ≤ μ ≤ cost and a subgradient u of the penalty at 0, and let e = A'μ - Gw - u.
+Then the objective at w exceeds that at w + d by at most
+
+    the hinges' and the penalty's complementarity gaps at w  +  e'd - ½ d'Gd.
+
+μ is moved until e is zero at c, which G does not see. The last two terms are then at most ½ e'G⁺e,
+in any units. Rounding counts against the point throughout.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from algorithms import lift
+from algorithms.compiled import kernel
+from algorithms.curvature import Curvature
+from algorithms.lift import EPSILON, Hinges, Lift
+from svmproblems import S3VMProblem
+from svmproblems.validation import Array
+
+
+class Gap(NamedTuple):
+    """The objective, the share of it that may be excess, and the share that rounding hides."""
+
+    objective: float
+    relative: float
+    rounding: float
+
+
+class GapTest:
+    """For any number of subproblems of one problem, whose rows these are."""
+
+    def __init__(self, problem: S3VMProblem, rows: Lift) -> None:
+        self.rows, self.curvature = rows, Curvature(rows, problem.surface)
+        self.sizes = lift.sizes(rows)
+        self.unsigned = rows._replace(moments=np.abs(rows.moments))
+
+    def __call__(self, problem: Hinges, w: Array, mu: Array) -> Gap:
+        d, curvature = len(w), self.curvature
+        e, rounding, scratch = np.empty((3, d))
+        pull, f = np.empty((2, len(mu)))
+        objective, gap, blur, strongest = _measure(
+            problem, self.unsigned, self.sizes.norm, w, mu, pull, f, e, rounding, scratch
+        )
+        objective += lift.margin_cost(self.rows, w)
+        with np.errstate(all="ignore"):
+            seen, unseen = curvature.leverage(e), curvature.leverage(rounding, signed=False)
+            hidden = unseen.norm
+            if seen.flat is not None and unseen.flat is not None:
+                # Along thin axes e cannot be measured, but the rows can hardly pull there.
+                count = len(seen.flat)
+                force = self.rows.Z.shape[1] * strongest + 2 * np.linalg.norm(w[:count])
+                hidden += curvature.thickness * force
+                reach = self._reach(problem, w, objective)[:count]
+                gap += float(seen.flat @ reach)
+                blur += float(unseen.flat @ reach)
+            gap += blur + np.square(seen.norm + hidden) / 2
+            relative = gap / objective if gap < objective else 1.0
+            share = np.divide(blur + np.square(hidden) / 2, objective)
+        return Gap(objective, float(relative), float(share))
+
+    def _reach(self, problem: Hinges, w: Array, objective: float) -> Array:
+        """How far each coefficient may move where G is flat: until it outweighs every term of f,
+        or its penalty the whole objective. This alone is an estimate, and not a bound."""
+        norm = self.sizes.norm
+        largest_term = max(1.0, (np.abs(w) * norm).max())
+        by_effect = np.where(norm > 0, largest_term / norm, 0.0)
+        return np.abs(w) + np.fmin(by_effect, objective / (problem.slope - np.abs(problem.w_bar)))
+
+
+@kernel
+def _measure(
+    problem: Hinges, unsigned: Lift, norm: Array, w: Array, mu: Array,
+    pull: Array, f: Array, e: Array, rounding: Array, scratch: Array,
+) -> tuple[float, float, float, float]:  # fmt: skip
+    """Write e and its rounding error. Return the objective without G, the complementarity gap,
+    the rounding error of that, and the largest multiplier."""
+    _balance(problem, w[-1], mu, pull)
+    lift.values(problem.lift, w, f)
+    error_in_f = 0.0
+    for j in range(len(w)):
+        e[j] = abs(w[j])
+        error_in_f += EPSILON * e[j] * norm[j]
+    objective = gap = blur = mass = strongest = 0.0
+    for i in range(len(f)):
+        shortfall, cost, held = 1 - problem.sign[i] * f[i], problem.cost[i], abs(pull[i])
+        objective += cost * max(shortfall, 0.0)
+        here = max((cost - held) * shortfall, -held * shortfall)
+        worst = max((cost - held) * (shortfall + error_in_f), held * (error_in_f - shortfall))
+        gap, blur = gap + here, blur + worst - here
+        mass, strongest = mass + held, max(strongest, held)
+
+    lift.gram_product(unsigned, e, rounding, scratch)
+    lift.gram_product(problem.lift, w, e, scratch)
+    lift.subtract_adjoint(problem.lift, pull, e)
+    for j in range(len(w)):
+        wanted, error = -e[j], 2 * EPSILON * (rounding[j] + mass * norm[j])
+        low, high = -problem.slope[j] - problem.w_bar[j], problem.slope[j] - problem.w_bar[j]
+        penalty = max(low * w[j], high * w[j])
+        u = min(max(wanted, low), high)
+        exact = j == len(w) - 1 or (w[j] == 0 and low + error < wanted < high - error)
+        if w[j] != 0 and not exact:
+            u = high if w[j] > 0 else low
+        e[j], rounding[j] = (0.0, 0.0) if exact else (wanted - u, error)
+        objective += penalty
+        gap += penalty - u * w[j]
+    return objective, gap, blur, strongest
+
+
+@kernel
+def _balance(problem: Hinges, c: float, mu: Array, pull: Array) -> None:
+    """Write sign · μ to `pull`, moved so that its sum is a subgradient of the penalty on c."""
+    low, high = -problem.slope[-1] - problem.w_bar[-1], problem.slope[-1] - problem.w_bar[-1]
+    total = room = 0.0
+    for i in range(len(mu)):
+        pull[i] = min(max(mu[i], 0.0), problem.cost[i])
+        total += problem.sign[i] * pull[i]
+        room += min(pull[i], problem.cost[i] - pull[i])
+    # The multipliers between their bounds are those of rows on the margin, and move for free.
+    goal = high if c > 0 else low if c < 0 else min(max(total, low), high)
+    step = min(max((goal - total) / room, -1.0), 1.0) if room > 0 else 0.0
+    up = down = 0.0
+    for i in range(len(mu)):
+        pull[i] = problem.sign[i] * pull[i] + step * min(pull[i], problem.cost[i] - pull[i])
+        up, down = up + max(pull[i], 0.0), down + max(-pull[i], 0.0)
+    keep_up = (high + down) / up if up - down > high else 1.0
+    keep_down = (up - low) / down if up - down < low else 1.0
+    for i in range(len(mu)):
+        pull[i] *= keep_up if pull[i] > 0 else keep_down
