@@ -1,7 +1,7 @@
 """Judge an answer to the whole S3VM (11): is it critical, a local minimiser, trivial, global?"""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -18,9 +18,11 @@ from verify.audits.verdicts import Audit, Check, Verdict
 from verify.certificates import s3vm
 from verify.certificates.gap import Bracket
 from verify.certificates.subgradients import Subdifferential
+from verify.certificates.ties import TieGame
 
 SUBJECT = "the S3VM (11)"
 _CRITICAL = "critical point: solves its own (18)"
+_MOST_SUBGRADIENTS = 40
 
 
 def audit_s3vm(
@@ -100,39 +102,34 @@ def _criticality(
 
     The points that were met on the way are returned too.
     """
-    met: list[Array] = []
-    for sub in _subgradients_to_try(at_w, answer, met):
+    game = TieGame(at_w, tolerance)
+    sub, mixed = at_w.by_sign(), None
+    if at_w.has_ties and isinstance(answer, S3VMResult) and answer.trace:
+        sub = at_w.nearest(answer.trace[-1].w_bar, answer.trace[-1].eta_bar)
+    for attempt in range(_MOST_SUBGRADIENTS):
         bracket = Bracket(sub, tolerance)
         objective = bracket.offer("the answer", at_w.w)
+        if mixed is not None and game.always_beats(mixed):
+            bracket.offer("a mixture of better points", mixed)
+            return gap_check(_CRITICAL, "(4)", bracket, objective), game.rivals
         answers.offer_all(bracket, [answer, *candidates])
         references.settle(bracket, objective, "(18) at the answer")
         check = gap_check(_CRITICAL, "(4)", bracket, objective)
+        if check.verdict is Verdict.PASS and not at_w.resolved:
+            note = "f overflows on some unlabeled rows"
+            check = dataclasses.replace(check, verdict=Verdict.INCONCLUSIVE, note=note)
         if check.verdict is not Verdict.FAIL or bracket.point is None:
+            return check, game.rivals
+        if game.always_beats(bracket.point):
+            return check, game.rivals
+        if attempt == 0:
+            sub = at_w.centre()
+        elif references.seconds_left and (mixtures := game.mixtures()):
+            sub, mixed = mixtures
+        else:
             break
-        met.append(bracket.point)
-        hardest = at_w.least_favourable_to(bracket.point)
-        ours, theirs = (s3vm.enclose_subproblem(hardest, x) for x in (at_w.w, bracket.point))
-        if ours.excess_over(theirs) > tolerance:
-            return check, met
-    else:
-        note = "not a local minimiser; at its ties it may be critical for an untried subgradient"
-        check = dataclasses.replace(check, verdict=Verdict.INCONCLUSIVE, note=note)
-    if check.verdict is Verdict.PASS and not at_w.resolved:
-        note = "f overflows on some unlabeled rows"
-        check = dataclasses.replace(check, verdict=Verdict.INCONCLUSIVE, note=note)
-    return check, met
-
-
-def _subgradients_to_try(
-    at_w: Subdifferential, answer: Answer, better: list[Array]
-) -> Iterator[Subproblem]:
-    """The solver's own choice comes first. `better` grows as the caller refutes each choice."""
-    if at_w.has_ties and isinstance(answer, S3VMResult) and answer.trace:
-        yield at_w.nearest(answer.trace[-1].w_bar, answer.trace[-1].eta_bar)
-    yield at_w.by_sign()
-    if at_w.has_ties:
-        yield at_w.least_favourable_to(better[-1])
-        yield at_w.centre()
+    note = "not a local minimiser; at its ties it may be critical for an untried subgradient"
+    return dataclasses.replace(check, verdict=Verdict.INCONCLUSIVE, note=note), game.rivals
 
 
 def _stationarity(critical: Verdict, at_w: Subdifferential) -> tuple[Stationarity, str]:

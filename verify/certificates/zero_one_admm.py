@@ -5,7 +5,6 @@
 Each function reads the blocks that are held from `state`.
 """
 
-
 import numpy as np
 from numpy.typing import NDArray
 

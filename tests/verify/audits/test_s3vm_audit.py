@@ -2,6 +2,7 @@ import dataclasses
 
 import numpy as np
 import pytest
+import scipy.optimize
 
 import cvxmodels
 import verify
@@ -9,6 +10,7 @@ from svmproblems import InputError, S3VMProblem, Status, Subproblem
 from tests.s3vm_cases import (
     VARIANTS,
     nasty_subproblem,
+    paper_matrices,
     pencil_problem,
     random_linearisation,
     small_problem,
@@ -189,10 +191,28 @@ def test_a_point_that_is_critical_only_between_the_sides_of_a_tie_does_not_fail(
     assert objective(problem, audit.better_point) < audit.objective
 
 
-def test_ties_that_no_tried_subgradient_settles_are_inconclusive():
+def test_the_search_at_ties_finds_the_one_subgradient_that_fits(monkeypatch):
     """With c1 = 0.3, b = 0.6 − 0.1 t solves (18) for the share t of the slope at the cap."""
     problem = pencil_problem(c1=0.3, lam=0.0525, surface="linear")
+    assert verify.audit(problem, [0.525, 0]).grade.startswith("critical")
+    monkeypatch.setattr("verify.audits.s3vm._MOST_SUBGRADIENTS", 3)
     assert verify.audit(problem, [0.525, 0]).grade == "stationarity not settled"
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_point_at_which_every_row_ties_gets_a_verdict(seed):
+    """w = 0 is critical if the shares t of the unlabeled rows can cancel the labeled ones' pull."""
+    problem = small_problem(seed, 4, 8, 2, c2=1.5)
+    lifted = paper_matrices(problem)[0]
+    pull, rows = problem.y @ lifted[:4], problem.c2 * lifted[4:].T
+    shares = scipy.optimize.linprog(
+        np.zeros(8),
+        A_ub=np.vstack([rows, -rows]),
+        b_ub=np.concatenate([problem.lam1 - pull, problem.lam1 + pull]),
+        bounds=(-1, 1),
+    )
+    words = "critical" if shares.success else "not stationary"
+    assert f"; {words}" in verify.audit(problem, np.zeros(6)).grade
 
 
 def test_a_constant_classifier_is_called_trivial_and_passes_only_if_nothing_beats_it():
