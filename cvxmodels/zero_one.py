@@ -58,7 +58,7 @@ class Hyperplane:
         if self._weights.value is None or self._offset.value is None:
             return np.full(len(self.size) + 1, math.nan)
         w = self._weights.value / self.size
-        return arithmetic.with_intercept(w, self._centre, float(self._offset.value))
+        return arithmetic.with_intercept(w, self._centre, np.asarray(self._offset.value).item())
 
 
 def lp_solver(solver: str) -> str:

@@ -1,55 +1,19 @@
-"""Arithmetic that survives cancellation. It knows nothing of the models.
-
-Doubles are rationals, so any sum of their products can be had exactly. FLINT is loaded only then.
-"""
+"""Sums of products in doubles that survive cancellation. It knows nothing of the models."""
 
 import math
 from fractions import Fraction
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from svmproblems.rational import exact, rounded
 from svmproblems.validation import Array
-
-Rationals: TypeAlias = NDArray[Any]
-"""An array of `flint.fmpq`, on which NumPy's operators are exact."""
 
 EPSILON = float(np.finfo(float).eps)
 _UNDERFLOW = 1e-300
 _SHARP = 1e-11
 # The most units in the last place by which `with_intercept` moves a weight: a relative 4e-9.
 _MOST_STEPS = 2**24
-
-
-def rationals(values: ArrayLike) -> Rationals:
-    from flint import fmpq
-
-    given = np.asarray(values, dtype=float)
-    exact = (fmpq(*value.as_integer_ratio()) for value in given.ravel().tolist())
-    return np.fromiter(exact, object, given.size).reshape(given.shape)
-
-
-def doubles(values: ArrayLike) -> Array:
-    """The nearest doubles, or infinity."""
-
-    def nearest(value: Any) -> float:
-        try:
-            return int(value.numerator) / int(value.denominator)
-        except OverflowError:
-            return math.inf if value > 0 else -math.inf
-
-    given = np.asarray(values, dtype=object)
-    return np.fromiter(map(nearest, given.flat), float, given.size).reshape(given.shape)
-
-
-def solve(matrix: Rationals, right: Rationals) -> Rationals:
-    """The exact solution of a square system. A singular one raises ZeroDivisionError."""
-    from flint import fmpq_mat
-
-    size = len(right)
-    solution = fmpq_mat(size, size, list(matrix.flat)).solve(fmpq_mat(size, 1, list(right)))
-    return np.fromiter(solution.entries(), object, size)
 
 
 def affine(X: Array, w: Array, b: float) -> tuple[Array, Array]:
@@ -71,7 +35,7 @@ def affine(X: Array, w: Array, b: float) -> tuple[Array, Array]:
             value[rows] = _compensated(X[rows], w, b)
             error[rows] = EPSILON * np.abs(value[rows]) + share**2 * size[rows] + _UNDERFLOW
         if (rows := blunt()).any():
-            value[rows] = doubles(rationals(X[rows]) @ rationals(w) + rationals(b))
+            value[rows] = rounded(exact(X[rows]) @ exact(w) + exact(b))
             error[rows] = EPSILON * np.abs(value[rows]) + _UNDERFLOW
     return value, error
 

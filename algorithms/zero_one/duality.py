@@ -4,8 +4,8 @@ import numpy as np
 
 from algorithms.zero_one.objective import violations
 from algorithms.zero_one.pivots import Indices
-from svmproblems import ZeroOneProblem, arithmetic
-from svmproblems.arithmetic import doubles, rationals
+from svmproblems import ZeroOneProblem, arithmetic, rational
+from svmproblems.rational import exact, rounded
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import MARGIN_TOLERANCE
 
@@ -45,10 +45,7 @@ def has_least_norm(
             if norm * (np.abs(signed @ centred) + rounding).max() <= 2 * (1 + _GAP):
                 return True
     basis = np.column_stack([X * y[:, None], y])[:, free]
-    try:
-        signed = balanced(arithmetic.solve(rationals(basis.T), rationals(signs)))
-    except ZeroDivisionError:
+    solved = rational.solve(exact(basis.T), exact(signs))
+    if solved is None or (signed := balanced(solved)) is None:
         return False
-    if signed is None:
-        return False
-    return bool(norm * np.abs(doubles(signed @ rationals(X))).max() <= 2 * (1 + _GAP))
+    return bool(norm * np.abs(rounded(signed @ exact(X))).max() <= 2 * (1 + _GAP))

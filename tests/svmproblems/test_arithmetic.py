@@ -23,7 +23,6 @@ def test_the_error_bound_holds_and_is_sharp_whatever_cancels(offset):
 def test_overflow_has_no_finite_bound():
     _, error = arithmetic.affine(np.array([[1e200, 1e200]]), np.array([1e200, -1e200]), 0.0)
     assert not np.isfinite(error).any()
-    assert arithmetic.doubles(-(arithmetic.rationals([1e200]) ** 2)).tolist() == [-np.inf]
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -10,6 +10,7 @@ from svmproblems import GlobalInterval, Status, ZeroOneProblem
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import MARGIN_TOLERANCE, ZeroOneResult
 from verify.audits import answers, grades
+from verify.audits.claims import objective_check
 from verify.audits.grades import Stationarity
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.verdicts import Audit, Check, Verdict
@@ -106,10 +107,8 @@ def _claims(point: Point, answer: Answer, tolerance: float) -> list[Check]:
         return []
     # The solver cannot know that this audit's tolerance has widened the margin.
     recounts = certificates.objective(point.problem, point.coefficients), point.objective
-    error = min(abs(answer.objective - recounted) / recounted for recounted in recounts)
-    wrong = f"it reports {answer.objective:.9g}, but its w and b cost {recounts[0]:.9g}"
-    name, note = "the reported objective is right", "" if error <= tolerance else wrong
-    checks = [Check.at_most(name, "(12)", error, tolerance, note)]
+    nearer = min(recounts, key=lambda recounted: abs(answer.objective - recounted))
+    checks = [objective_check(answer.objective, nearer, 0.0, tolerance, "(12)")]
     if answer.status is not Status.CONVERGED:
         iterations = answer.admm.iterations if answer.admm else 0
         checks.append(Check.converged(answer.solver, answer.status, iterations))

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cvxmodels import backends
-from svmproblems import GlobalInterval, Status, TooLargeError
-from svmproblems.arithmetic import Rationals
+from svmproblems import GlobalInterval, Status, TooLargeError, rational
+from svmproblems.rational import Rationals
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import ZeroOneResult
 from verify.audits.verdicts import ReferenceRun
@@ -162,7 +162,7 @@ class Evidence:
                 return
 
     def _solve_in_rationals(self) -> None:
-        from verify.certificates import rational, zero_one_lp
+        from verify.certificates import zero_one_lp
 
         left = backends.countdown(max(self._left() / 2, _LEAST_EXACT_SECONDS))
         for vertex, coefficients, rho in zero_one_lp.proposals(self.point, self._guide, left):

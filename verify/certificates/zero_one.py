@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmproblems import ZeroOneProblem, arithmetic
-from svmproblems.arithmetic import EPSILON, Rationals, doubles, rationals
+from svmproblems.arithmetic import EPSILON
+from svmproblems.rational import Rationals, exact, rounded
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import MARGIN_TOLERANCE
 from verify.certificates.prox import soft
@@ -73,9 +74,9 @@ class Point:
         kept = self.u <= self.margin
         doubt = np.isfinite(self.u) & ~(np.abs(self.u - self.margin) > self.u_error)
         if doubt.any():
-            exact, used = rationals(self.coefficients), np.flatnonzero(self.w)
-            f = rationals(self.problem.X[np.ix_(doubt, used)]) @ exact[used] + exact[-1]
-            kept[doubt] = 1 - rationals(self.problem.y[doubt]) * f <= rationals(self.margin)
+            point, used = exact(self.coefficients), np.flatnonzero(self.w)
+            f = exact(self.problem.X[np.ix_(doubt, used)]) @ point[used] + point[-1]
+            kept[doubt] = 1 - exact(self.problem.y[doubt]) * f <= exact(self.margin)
         return kept
 
     @property
@@ -186,25 +187,25 @@ def _feasible(point: Point, proposal: Array | Rationals) -> tuple[Array, Array]:
     Each class gets a total of 1, so that y'ρ = 0 and A'ρ is the difference of two means. Then the
     largest feasible multiple is best. Rationals are worked exactly, and doubles with a bound.
     """
-    X, y, exact = point.problem.X, point.problem.y, proposal.dtype == object
-    rows = np.flatnonzero(point.kept & (proposal > 0) & (exact or np.isfinite(proposal)))
+    X, y, is_exact = point.problem.X, point.problem.y, proposal.dtype == object
+    rows = np.flatnonzero(point.kept & (proposal > 0) & (is_exact or np.isfinite(proposal)))
     nothing = np.zeros(len(y)), np.zeros(X.shape[1])
     if len(np.unique(y[rows])) < 2:
         return nothing
-    weights, number = proposal[rows], rationals if exact else np.asarray
+    weights, number = proposal[rows], exact if is_exact else np.asarray
     for label in (-1, 1):
         weights[y[rows] == label] /= weights[y[rows] == label].max()
         weights[y[rows] == label] /= weights[y[rows] == label].sum()
     with np.errstate(all="ignore"):
         centred = number(X[rows]) - number(X[rows[weights.argmax()]])
         pull, noise = (weights * number(y[rows])) @ centred, 0
-        if not exact:  # a weight or a product may also underflow
+        if not is_exact:  # a weight or a product may also underflow
             sizes = np.abs(centred)
             noise = 2 * _sum_error(weights) * (weights @ sizes) + 1e-320 * (1 + sizes).sum(axis=0)
         if not (steepest := (np.abs(pull) + noise).max()) > 0:
             return nothing
-        rho, rounded = np.zeros(len(y)), doubles if exact else np.asarray
-        rho[rows], pull = rounded(weights / steepest), rounded(pull / steepest)
+        rho, double = np.zeros(len(y)), rounded if is_exact else np.asarray
+        rho[rows], pull = double(weights / steepest), double(pull / steepest)
     return (rho, pull) if np.isfinite(rho).all() and np.isfinite(pull).all() else nothing
 
 
@@ -258,9 +259,9 @@ def is_refuted_by(point: Point, rival: Point, tolerance: float) -> bool:
 def is_refuted_exactly(point: Point, rival: Rationals, tolerance: float) -> bool:
     """The same for a rational rival. On nearly equal columns no doubles may lie close to it."""
     norm = np.abs(rival[:-1]).sum()
-    to_beat = np.abs(rationals(point.w)).sum() * (1 - rationals(tolerance).item())
+    to_beat = np.abs(exact(point.w)).sum() * (1 - exact(tolerance).item())
     if point.is_flat or not norm < to_beat:
         return False
     used = np.flatnonzero(rival[:-1])
-    f = rationals(point.problem.X[np.ix_(point.kept, used)]) @ rival[used] + rival[-1]
-    return bool((rationals(point.problem.y[point.kept]) * f >= 1).all())
+    f = exact(point.problem.X[np.ix_(point.kept, used)]) @ rival[used] + rival[-1]
+    return bool((exact(point.problem.y[point.kept]) * f >= 1).all())

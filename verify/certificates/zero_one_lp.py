@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat
+from numpy.typing import ArrayLike
 
-from svmproblems import arithmetic
-from svmproblems.arithmetic import Rationals, doubles, rationals
+from svmproblems import arithmetic, rational
+from svmproblems.rational import Rationals, exact, rounded
 from svmproblems.validation import Array
 from verify.certificates.zero_one import Point
 
@@ -42,14 +43,14 @@ def proposals(
         if len(rows) * problem.n_coefficients > _MOST_ENTRIES:
             return
         rows = rows[np.argsort(np.abs(guide.u[rows]), kind="stable")]
-        simplex = _Simplex(problem.X[rows], problem.y[rows], 2 * rationals(point.norm).item())
-        simplex.start(np.flatnonzero(guide.support))
+        simplex = _Simplex(problem.X[rows], problem.y[rows], 2 * exact(point.norm).item())
+        simplex.start(_where(guide.support))
         while simplex.pivot():
             if left() == 0:
                 return
         rho = np.full(problem.n_rows, fmpq(0))
         rho[rows], held = simplex.rho, rows[simplex.held[0]]
-        found = arithmetic.with_intercept(doubles(simplex.x[1:]), problem.X[held], problem.y[held])
+        found = arithmetic.with_intercept(rounded(simplex.x[1:]), problem.X[held], problem.y[held])
         yield np.roll(simplex.x, -1), found, rho
         guide = Point(problem, found)
         waiting = point.kept & (guide.u > 1e-10)
@@ -60,51 +61,49 @@ class _Simplex:
     """The rows y_i (1, x_i), and the vertex x = (b, w) with its multipliers `rho`."""
 
     def __init__(self, X: Array, y: Array, M: Any) -> None:
-        self.A, self.M = rationals(np.column_stack([y, X * y[:, None]])), M
+        self.A, self.M = exact(np.column_stack([y, X * y[:, None]])), M
         self.by_rows = _matrix(self.A)
         self.by_columns = self.by_rows.transpose()
-        self.e = 1 + rationals(_PERTURBATION * np.random.default_rng(0).random(len(y)))
-        self.spread = np.append(0, np.ptp(rationals([X.min(axis=0), X.max(axis=0)]), axis=0))
+        self.e = 1 + exact(_PERTURBATION * np.random.default_rng(0).random(len(y)))
+        self.spread = np.append(0, np.ptp(exact([X.min(axis=0), X.max(axis=0)]), axis=0))
 
-    def start(self, support: Array) -> None:
+    def start(self, support: list[int]) -> None:
         """Hold the first rows that are independent on these features."""
-        free = np.append(0, 1 + support).astype(int)
+        free = np.array([-1, *support]) + 1
         self.held = _independent_columns(self.A[: 2 * len(free), free].T)
-        self.free = free[_independent_columns(self.A[np.ix_(self.held, free)])].tolist()
+        self.free = free[_independent_columns(self.A[self.held][:, free])].tolist()
 
     def pivot(self) -> bool:
         """Compute the vertex, and move to a better one. False if there is none."""
         A, M, held, free = self.A, self.M, self.held, self.free
-        basis = A[np.ix_(held, free)]
+        basis = A[held][:, free]
         self.x = x = np.full(A.shape[1], fmpq(0))
-        x[free] = arithmetic.solve(basis, self.e[held])
+        x[free] = _solve(basis, self.e[held])
         u = self.e - _times(self.by_rows, x)
-        self.rho = rho = np.where(u > 0, M, fmpq(0))
-        signs = np.array([0, *(1 if x[j] > 0 else -1 for j in free[1:])], dtype=object)
-        rho[held] = arithmetic.solve(basis.T, signs - _times(self.by_columns, rho)[free])
+        self.rho = rho = M * exact(1 * (u > 0))
+        signs = exact([0, *(1 if x[j] > 0 else -1 for j in free[1:])])
+        rho[held] = _solve(basis.T, signs - _times(self.by_columns, rho)[free])
         pull = _times(self.by_columns, rho)
 
         # The edges that descend, each with its slope for a like change in the margins.
         edges = [(min(rho[i], M - rho[i]), i, -1) for i in held if not 0 <= rho[i] <= M]
-        edges += [
-            ((1 - abs(pull[j])) / self.spread[j], -1, j) for j in np.flatnonzero(np.abs(pull) > 1)
-        ]
+        edges += [((1 - abs(pull[j])) / self.spread[j], -1, j) for j in _where(np.abs(pull) > 1)]
         if not edges:
             return False
         _, row, column = min(edges)
         direction = np.full(len(x), fmpq(0))
         if column < 0:
             slope, sign = (rho[row], 1) if rho[row] < 0 else (M - rho[row], -1)
-            direction[free] = arithmetic.solve(basis, rationals(sign * np.equal(held, row)))
+            direction[free] = _solve(basis, exact(sign * np.equal(held, row)))
             held.remove(row)
         else:
             slope, direction[column] = 1 - abs(pull[column]), fmpq(1 if pull[column] > 0 else -1)
-            direction[free] = arithmetic.solve(basis, -direction[column] * A[held, column])
-            free.append(int(column))
+            direction[free] = _solve(basis, -direction[column] * A[held, column])
+            free.append(column)
 
         # Pass kinks while the objective falls, and stop at the one where it no longer does.
         rate = _times(self.by_rows, direction)
-        kinks = [(u[i] / rate[i], M * abs(rate[i]), i, -1) for i in np.flatnonzero(u * rate > 0)]
+        kinks = [(u[i] / rate[i], M * abs(rate[i]), i, -1) for i in _where(u * rate > 0)]
         kinks += [
             (-x[j] / direction[j], 2 * abs(direction[j]), -1, j)
             for j in free[1:]
@@ -114,14 +113,24 @@ class _Simplex:
             if (slope := slope + rise) >= 0:
                 break
         if column < 0:
-            held.append(int(row))
+            held.append(row)
         else:
             free.remove(column)
         return True
 
 
+def _where(mask: ArrayLike) -> list[int]:
+    return list(map(int, np.flatnonzero(mask)))
+
+
+def _solve(basis: Rationals, right: Rationals) -> Rationals:
+    solution = rational.solve(basis, right)
+    assert solution is not None  # no pivot makes a basis singular
+    return solution
+
+
 def _matrix(values: Rationals) -> Any:
-    return fmpq_mat(*values.shape, list(values.flat))
+    return fmpq_mat(values.tolist())
 
 
 def _times(matrix: Any, vector: Rationals) -> Rationals:

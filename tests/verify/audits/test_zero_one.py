@@ -174,7 +174,7 @@ def test_a_wrong_length_is_refused():
 def test_false_claims_of_a_result_are_seen(heart):
     problem, fit = heart
     lying = audit_zero_one(problem, replace(fit, objective=fit.objective - 1))
-    assert verdicts(lying)["the reported objective is right"] == "fail"
+    assert verdicts(lying)["the stated objective is true"] == "fail"
     assert audit_zero_one(problem, replace(fit, status=Status.TIME_LIMIT)).verdict == "inconclusive"
 
 

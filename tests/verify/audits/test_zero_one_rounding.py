@@ -62,7 +62,7 @@ def test_a_row_that_only_rounding_keeps_is_lost():
     assert assert_refuted(TIMESTAMPS, answer).objective == pytest.approx(30.053282)
     claim = replace(solve_zero_one(TIMESTAMPS), w=np.array(answer[:2]), b=answer[2])
     check = audit_zero_one(TIMESTAMPS, replace(claim, objective=20.053282)).checks[0]
-    assert (check.verdict, check.name) == ("fail", "the reported objective is right")
+    assert (check.verdict, check.name) == ("fail", "the stated objective is true")
 
 
 @pytest.mark.parametrize("solver", ["CLARABEL", None])
@@ -86,8 +86,9 @@ def test_a_column_that_rounding_hides_is_not_forgiven():
 
 
 def test_where_no_doubles_are_better_the_better_point_is_rational():
-    problem = ZeroOneProblem([[1, 1 + 2.0**-50], [3, 3], [0.3, 0.3]], [1, -1, -1])
-    answer = [-1.5 * 2.0**51, 1.5 * 2.0**51, -1.5]
+    x, last_bits = np.array([-7, -1, -7, -4]), np.array([1, 3, -1, 1]) * 2.0**-50
+    problem = ZeroOneProblem(np.column_stack([x, x + last_bits]), [1, 1, -1, -1])
+    answer = [-(2.0**52) - 2, 2.0**52, -13]
     assert isinstance(assert_refuted(problem, answer).better_point[0], Fraction)
 
 
