@@ -9,7 +9,7 @@ from flint import fmpq
 from scipy.optimize import brentq
 
 from benchmarks.oracle.data import Rng
-from benchmarks.oracle.program import ZERO, Vector, dot, double, rational, rationals, unit
+from benchmarks.oracle.program import ZERO, Vector, dot, double, doubles, rational, rationals, unit
 from benchmarks.oracle.s3vm import S3VMTruth, SubproblemTruth, entries_of_q, gradient_rows, lifted
 from benchmarks.oracle.truth import TOLERANCE, Truth
 from benchmarks.oracle.zero_one import MARGIN, ZeroOneTruth
@@ -28,15 +28,25 @@ def truth_of(problem: Problem) -> Truth:
 
 def random_surface(problem: Problem, rng: Rng) -> Vector:
     """Coefficients whose f is of order 1 on the rows, whatever the columns' units and offsets."""
-    model = underlying(problem)
-    spread = np.ptp(model.X, axis=0)
+    entries, centre = _frame(problem)
+    spread = np.ptp(underlying(problem).X, axis=0)
     spread[spread == 0] = 1.0
-    entries = entries_of_q(getattr(model, "surface", "linear"), len(spread))
-    centre = rationals(model.X.mean(axis=0))
     q = rationals(rng.normal() / (spread[i] * spread[j]) for i, j in entries)
     tilts = zip(rng.normal(size=len(spread)) / spread, gradient_rows(centre, entries), strict=True)
     b = tuple(rational(4 * tilt) - dot(row, q) for tilt, row in tilts)
     return (*q, *b, rational(rng.normal()) - dot(lifted(centre, entries), q + b))
+
+
+def rounded_with_care(problem: Problem, w: Vector) -> Vector:
+    """Doubles near w, where b makes up for the rounding of Q, and c for that of both.
+
+    Far from the origin, plain rounding would move f by more than the tolerance.
+    """
+    entries, centre = _frame(problem)
+    q = rationals(doubles(w[: len(entries)]))
+    b = rationals(double(dot(row, w) - dot(row, q)) for row in gradient_rows(centre, entries))
+    middle = lifted(centre, entries)
+    return (*q, *b, rational(double(dot(middle, w) - dot(middle, q + b))))
 
 
 def stationary_point(problem: Problem, truth: Truth, rng: Rng) -> Vector:
@@ -77,6 +87,13 @@ def wrong_point(problem: Problem, truth: Truth, w: Vector, rng: Rng) -> Vector:
         return off_by(problem, truth, w, 10 ** rng.uniform(1, 6), rng)
     blind = _without_column(problem, int(rng.choice([0, -1])))
     return stationary_point(blind, truth_of(blind), rng)
+
+
+def _frame(problem: Problem) -> tuple[list[tuple[int, int]], Vector]:
+    """The free entries of Q, and the rows' centre."""
+    model = underlying(problem)
+    entries = entries_of_q(getattr(model, "surface", "linear"), model.n_features)
+    return entries, rationals(model.X.mean(axis=0))
 
 
 def _without_column(problem: Problem, column: int) -> Problem:

@@ -94,6 +94,7 @@ def case(seed: int) -> Case:
     aim, by = label(seed).answer, 10 ** rng.uniform(-2, -0.3)
     if aim in ("inside", "outside"):
         w = answers.off_by(problem, truth, w, 1 - by if aim == "inside" else 1 + by, rng)
+        w = answers.rounded_with_care(problem, w)
     elif aim == "wrong":
         w = answers.wrong_point(problem, truth, w, rng)
     point = None if aim == "solver" else doubles(w)

@@ -14,6 +14,7 @@ TARGETS = {
     "hostile": (HOSTILE, 0.05),
     TIMESTAMPS: ((TIMESTAMPS,), 0.05),
 }
+_NEAR = (5e-7, 2e-6)
 
 
 def inconclusive_share(findings: Sequence[Finding]) -> float:
@@ -41,22 +42,18 @@ def tables(findings: Sequence[Finding]) -> Iterator[str]:
         groups[f"answer: {answer}"] = [x for x in findings if x.label.answer == answer]
     groups["all"] = list(findings)
 
-    yield _line("", ["audits", *OUTCOMES, "share", "faults"])
-    for name, group in groups.items():
-        if group:
-            outcomes = Counter(each.outcome for each in group)
-            share, faulty = inconclusive_share(group), sum(bool(each.faults) for each in group)
-            yield _line(
-                name, [len(group), *(outcomes[x] for x in OUTCOMES), f"{share:.2%}", faulty]
-            )
+    headings = ["audits", "near", *OUTCOMES, "share", "faults"]
+    yield _line("", headings, headings)
+    yield from (_line(name, _cells(group), headings) for name, group in groups.items() if group)
     yield ""
+    yield "near: the answer's true excess is between half and twice the tolerance."
     yield "share: of the column 'inconclusive'. These are inconclusive by rule, and counted apart:"
     yield "stopped: the solver said that it had not converged; trivial: a constant is beaten."
     yield ""
-    yield _line("", list(MODELS))
+    yield _line("", list(MODELS), list(MODELS))
     counts = [_fault_counts([x for x in findings if x.label.model == model]) for model in MODELS]
     for name in FAULTS:
-        yield _line(name, [each[name] for each in counts])
+        yield _line(name, [each[name] for each in counts], list(MODELS))
 
 
 def listing(findings: Sequence[Finding], wanted: Sequence[str]) -> Iterator[str]:
@@ -69,9 +66,21 @@ def listing(findings: Sequence[Finding], wanted: Sequence[str]) -> Iterator[str]
             yield f"{where}: {each.outcome} at excess {each.excess:.3g}: {each.doubt}"
 
 
+def _cells(group: Sequence[Finding]) -> list[object]:
+    outcomes = Counter(each.outcome for each in group)
+    return [
+        len(group),
+        sum(_NEAR[0] <= each.excess <= _NEAR[1] for each in group),
+        *(outcomes[name] for name in OUTCOMES),
+        f"{inconclusive_share(group):.2%}",
+        sum(bool(each.faults) for each in group),
+    ]
+
+
 def _fault_counts(findings: Sequence[Finding]) -> Counter[str]:
     return Counter(name for each in findings for name in dict(each.faults))
 
 
-def _line(name: str, cells: Sequence[object]) -> str:
-    return f"{name:26}" + "".join(f"{cell:>{13 if k == 3 else 11}}" for k, cell in enumerate(cells))
+def _line(name: str, cells: Sequence[object], headings: Sequence[str]) -> str:
+    widths = (max(len(heading), 6) + 2 for heading in headings)
+    return f"{name:26}" + "".join(map(str.rjust, map(str, cells), widths))

@@ -12,6 +12,7 @@ import pytest
 from flint import fmpq
 from scipy.optimize import linprog
 
+import verify
 from benchmarks import oracle
 from benchmarks.oracle import cases, faults, report
 from benchmarks.oracle.__main__ import main
@@ -26,6 +27,7 @@ from benchmarks.oracle.program import (
     rationals,
 )
 from svmproblems import S3VMProblem, Status, Subproblem, SubproblemResult, ZeroOneProblem
+from svmproblems.exchange import read_case
 
 TWO_ROWS = [[1.0], [-1.0]], [1, -1]
 
@@ -148,6 +150,14 @@ def test_answers_land_on_both_sides_of_the_tolerance(model):
         assert sum(low < each < high for each in excess) >= 7
 
 
+@pytest.mark.parametrize(
+    ("name", "optimum"), [("year_column", 0.00221688), ("two_timestamps", 3.506827)]
+)
+def test_known_optima_on_hard_data(name, optimum):
+    case = read_case(Path(__file__).parents[1] / "faults" / "verdicts" / f"{name}.json")
+    assert double(truth_of(case.problem).optimum) == pytest.approx(optimum, rel=1e-6)
+
+
 def test_a_seed_rebuilds_its_case():
     first, _, again = oracle.case(37), oracle.case(5), oracle.case(37)
     assert first.problem is not again.problem
@@ -178,8 +188,6 @@ def test_a_judge_with_one_verdict_for_everything_is_caught(model):
 
 
 def test_the_real_judge_with_twice_the_tolerance_is_caught():
-    import verify
-
     def lax(case):
         return verify.audit(case.problem, case.answer, tolerance=2e-6)
 
