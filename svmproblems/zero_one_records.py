@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from svmproblems.problems import ZeroOneProblem
 from svmproblems.results import Status
 from svmproblems.traces import Transition
 from svmproblems.validation import Array
@@ -44,6 +45,9 @@ class ZeroOneState:
     b_rows: Rows = "all"
 
 
+Probe = tuple[ZeroOneProblem, tuple[Transition[ZeroOneState], ...]]
+
+
 @dataclass(frozen=True, kw_only=True)
 class ZeroOneResiduals:
     """The largest residuals of (17) at an iterate, free of the columns' units, and (12) there.
@@ -78,6 +82,7 @@ class ADMMRun:
         tolerance: what the residuals had to reach for the status CONVERGED.
         residuals: one entry each time that they were tested; the last belongs to `state`.
         trace: sampled iterations, if they were asked for.
+        probe: with a trace, a small problem and a few iterations of the same code on it.
     """
 
     state: ZeroOneState = field(repr=False)
@@ -88,6 +93,7 @@ class ADMMRun:
     seconds: float
     residuals: tuple[ZeroOneResiduals, ...] = field(default=(), repr=False)
     trace: tuple[Transition[ZeroOneState], ...] = field(default=(), repr=False)
+    probe: Probe | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

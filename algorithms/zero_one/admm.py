@@ -6,6 +6,7 @@ they have settled, w moves at a pace of 1/σ, so σ eases back to what their pat
 rises if only the constraints lag. Rarely, kept rows still circle through T; a shorter η ends that.
 """
 
+import itertools
 import math
 import time
 from collections.abc import Iterator
@@ -13,13 +14,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from algorithms import driver
+from algorithms import driver, probe_cases
 from algorithms.zero_one.admm_steps import iterate, workspace
 from algorithms.zero_one.objective import cost
 from svmproblems import InputError, Status, ZeroOneProblem, memory, validation
 from svmproblems.traces import Transition
 from svmproblems.validation import Array
-from svmproblems.zero_one_records import ROWS, ADMMRun, Rows, ZeroOneResiduals, ZeroOneState
+from svmproblems.zero_one_records import ROWS, ADMMRun, Probe, Rows, ZeroOneResiduals, ZeroOneState
 
 TOLERANCE = 1e-4
 _GROWTH = (0.002, 0.05)  # of σ in an iteration, on the smallest problems and on the largest
@@ -221,7 +222,14 @@ def run_admm(
         residuals=tuple(method.residuals),
         # What follows a breakdown, which the status reports, is no iteration.
         trace=tuple(step for step in run.trace if math.isfinite(step.after.b)),
+        probe=_probe(b_rows) if trace else None,
     )
+
+
+def _probe(b_rows: Rows) -> Probe:
+    case = probe_cases.zero_one_problem()
+    iterations = steps(case, sigma=probe_cases.SIGMA, eta=1.2, b_rows=b_rows)
+    return case, tuple(itertools.islice(iterations, probe_cases.ITERATIONS))
 
 
 def steps(

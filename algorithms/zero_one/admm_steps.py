@@ -26,7 +26,6 @@ class Workspace(NamedTuple):
     rows: Array
     columns: Array
     R: Array
-    info: Any
     every_row: Any
     watched: Any
     lengths: Array
@@ -43,7 +42,6 @@ def workspace(A: Array) -> Workspace:
         rows=np.empty((side, n)),
         columns=np.empty((n, m)),
         R=np.empty((side, side)),
-        info=np.zeros(1, np.int32),
         every_row=np.arange(m),
         watched=np.empty(m, np.int64),
         lengths=np.sqrt(1 + np.einsum("ij,ij->i", A, A)),
@@ -174,7 +172,7 @@ def _factorise(A: Array, T: Any, space: Workspace) -> bool:
         for j in range(side):
             R[i, j] = i == j
     add_outer(R, none, side, 1.0, B, depth)
-    return extend_cholesky(R, none, side, space.info)
+    return extend_cholesky(R, none, side)
 
 
 @kernel

@@ -1,5 +1,6 @@
 """What each update of sGS-ADMM must be, from the optimality condition of (22) in that block."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,12 @@ from verify.certificates.s3vm import Hinges, slopes
 _CANCELLATION = 1e-3
 # A gradient this small beside its own terms is all that a stable linear solve can reach.
 _BACKWARD_ERROR = 1e-12
+
+SLACKS, COPIES, MULTIPLIERS = ("xi", "eta", "gamma"), ("r1", "r2", "r3"), ("s1", "s2", "s3")
+
+
+def stacked(state: SGSState, names: tuple[str, ...]) -> Array:
+    return np.concatenate([getattr(state, name) for name in names])
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,65 +50,109 @@ class Lagrangian:
         that holds a right w is confirmed without a linear solve.
         """
         sigma, w, z = state.sigma, state.w, state.z
-        slack = np.concatenate([state.xi, state.eta, state.gamma])
-        r = np.concatenate([state.r1, state.r2, state.r3])
-        s = np.concatenate([state.s1, state.s2, state.s3])
+        slack, r, s = (stacked(state, names) for names in (SLACKS, COPIES, MULTIPLIERS))
         with np.errstate(all="ignore"):
-            residual = self._margins(w) + slack - r - 1
-            f_terms = surface.decision_values(self.problem, np.abs(w), np.abs(self.X))
-            terms = f_terms[self.hinges.row] + np.abs(slack) + np.abs(r) + 1 + np.abs(s) / sigma
-            copy_terms = np.abs(w) + np.abs(z) + np.abs(state.s4) / sigma
+            residual = self.margins(w) + slack - r - 1
+            terms, copy_terms = self._term_sizes(state)
             if block == "w":
                 pull = s / sigma + residual
                 return {"w": self._in_w(state, pull, terms, copy_terms, tolerance)}
             # These blocks have curvature exactly σ, so a proximal gradient step of 1/σ is exact.
             if block == "slacks":
                 slack = np.maximum(slack - residual - (self.hinges.weight + s) / sigma, 0)
-                return self._by_kind(("xi", "eta", "gamma"), slack, terms)
+                return self._by_kind(SLACKS, slack, terms)
             if block == "copies":
                 r = np.maximum(r + residual + s / sigma, 0)
                 z = soft(w + state.s4 / sigma, slopes(self.problem) / sigma)
-                return self._by_kind(("r1", "r2", "r3"), r, terms) | {"z": _entry(z, copy_terms)}
+                return self._by_kind(COPIES, r, terms) | {"z": _entry(z, copy_terms)}
             step = state.tau * sigma
             s4 = _entry(state.s4 + step * (w - z), sigma * copy_terms)
-            return self._by_kind(("s1", "s2", "s3"), s + step * residual, sigma * terms) | {
-                "s4": s4
-            }
+            return self._by_kind(MULTIPLIERS, s + step * residual, sigma * terms) | {"s4": s4}
 
-    def _margins(self, w: Array) -> Array:
+    def value(self, state: SGSState) -> float:
+        """(22) itself, which is infinite where a slack or an r is negative."""
+        slack, r, s = (stacked(state, names) for names in (SLACKS, COPIES, MULTIPLIERS))
+        if min(slack.min(), r.min()) < 0:
+            return np.inf
+        w, z = state.w, state.z
+        broken = np.append(self.margins(w) + slack - r - 1, w - z)
+        cost = w @ (self.curvature.times(w) / 2 - self.sub.w_bar) + slopes(self.problem) @ np.abs(z)
+        cost += self.hinges.weight @ slack
+        return float(cost + broken @ (np.append(s, state.s4) + state.sigma / 2 * broken))
+
+    def size(self, state: SGSState) -> float:
+        """Of the terms that `value` adds up."""
+        terms = np.concatenate(self._term_sizes(state))
+        prices = np.append(self.hinges.weight, slopes(self.problem) + np.abs(self.sub.w_bar))
+        curvature = self.curvature.diagonal @ state.w**2
+        return float(terms @ (prices + state.sigma * terms) + curvature)
+
+    def least_response(self, sigma: float, right_side: Array, scale: Array) -> float:
+        """How far this much more on the right of (24)/σ moves w at least, beside `scale`."""
+        if not right_side.any():
+            return 0.0
+        root, system = self._system(sigma)
+        # The iterates of conjugate gradients only grow, so a few of them give a lower bound.
+        step = scipy.sparse.linalg.cg(system, right_side / root, maxiter=5)[0]
+        return float(np.linalg.norm(step) / np.linalg.norm(scale * root))
+
+    def kinds(self, by_hinge: Array) -> list[Array]:
+        """The parts for the labeled rows, for η and for γ."""
+        return np.split(by_hinge, [self.problem.n_labeled, self.problem.n_rows])
+
+    @functools.cached_property
+    def column_squares(self) -> Array:
+        """The diagonal of A'A."""
+        hinges_a_row = self.hinges.by_row(np.ones(len(self.hinges.row)))
+        return surface.values_transposed(self.problem, hinges_a_row, self.X * self.X)
+
+    def _term_sizes(self, state: SGSState) -> tuple[Array, Array]:
+        """Of the terms in each hinge's constraint, and in w = z, with their multipliers over σ."""
+        slack, r, s = (np.abs(stacked(state, names)) for names in (SLACKS, COPIES, MULTIPLIERS))
+        f_terms = surface.decision_values(self.problem, np.abs(state.w), np.abs(self.X))
+        return (
+            f_terms[self.hinges.row] + slack + r + 1 + s / state.sigma,
+            np.abs(state.w) + np.abs(state.z) + np.abs(state.s4) / state.sigma,
+        )
+
+    def _system(self, sigma: float) -> tuple[Array, scipy.sparse.linalg.LinearOperator]:
+        """G/σ + A'A + I, never formed, and the root of its diagonal, by which it is scaled.
+
+        Each coefficient is thus weighed by its column, so that unscaled data hides no entry.
+        """
+        root = np.sqrt(self.curvature.diagonal / sigma + self.column_squares + 1)
+
+        def hessian(x: Array) -> Array:
+            x = x / root
+            return (self.curvature.times(x) / sigma + self.transposed(self.margins(x)) + x) / root
+
+        return root, scipy.sparse.linalg.LinearOperator((len(root),) * 2, hessian, dtype=float)
+
+    def margins(self, w: Array) -> Array:
         return self.hinges.margins(surface.decision_values(self.problem, w, self.X))
 
-    def _transposed(self, by_hinge: Array) -> Array:
+    def transposed(self, by_hinge: Array) -> Array:
         weights = self.hinges.by_row(self.hinges.sign * by_hinge)
         return surface.values_transposed(self.problem, weights, self.X)
 
     def _by_kind(self, names: tuple[str, ...], value: Array, terms: Array) -> dict[str, Expected]:
-        ends = [self.problem.n_labeled, self.problem.n_rows]
-        parts = zip(names, np.split(value, ends), np.split(terms, ends), strict=True)
+        parts = zip(names, self.kinds(value), self.kinds(terms), strict=True)
         return {name: _entry(part, size) for name, part, size in parts}
 
     def _in_w(
         self, state: SGSState, pull: Array, terms: Array, copy_terms: Array, tolerance: float
     ) -> Expected:
-        """One Newton step from state.w. The Hessian of (22)/σ is G/σ + A'A + I, never formed."""
+        """One Newton step from state.w."""
         problem, X, sigma, w = self.problem, self.X, state.sigma, state.w
         smooth = self.curvature.times(w) - self.sub.w_bar + state.s4
-        gradient = smooth / sigma + self._transposed(pull) + w - state.z
+        gradient = smooth / sigma + self.transposed(pull) + w - state.z
 
         G_terms = surface.gradients(problem, np.abs(w), np.abs(X))
         size = surface.gradients_transposed(problem, G_terms, np.abs(X)) / len(X)
         size = (size + np.abs(self.sub.w_bar)) / sigma + copy_terms
         size += surface.values_transposed(problem, self.hinges.by_row(terms), np.abs(X))
 
-        # Each coefficient is weighed by its column, so that unscaled data hides no entry.
-        hinges_a_row = self.hinges.by_row(np.ones(len(pull)))
-        columns = surface.values_transposed(problem, hinges_a_row, X * X)
-        root = np.sqrt(self.curvature.diagonal / sigma + columns + 1)
-
-        def hessian(x: Array) -> Array:
-            x = x / root
-            return (self.curvature.times(x) / sigma + self._transposed(self._margins(x)) + x) / root
-
+        root, system = self._system(sigma)
         if not np.isfinite(gradient).all():
             return Expected(np.full(len(w), np.nan), root, trusted=False)
         scale = np.abs(w * root).max() / root
@@ -110,7 +161,6 @@ class Lagrangian:
             return Expected(w - gradient / root**2, scale)
         if (np.abs(gradient) <= _BACKWARD_ERROR * size).all():
             return Expected(w, scale)
-        system = scipy.sparse.linalg.LinearOperator((len(w),) * 2, hessian, dtype=float)
         step, unfinished = scipy.sparse.linalg.cg(system, gradient / root, rtol=1e-8, maxiter=3000)
         right = w - step / root
         largest = np.abs(right * root).max() or np.abs(w * root).max()

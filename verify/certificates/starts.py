@@ -1,0 +1,86 @@
+"""A σ and a start from which a few iterations of an ADMM exercise every update and factor.
+
+Each start is worked out backwards, from where the first iteration is to land: on every branch of
+every prox, with no term zero.
+"""
+
+import math
+
+import numpy as np
+
+from svmproblems import Problem, Subproblem, ZeroOneProblem
+from svmproblems.validation import Array
+from verify.certificates.s3vm import slopes
+from verify.certificates.sgs_blocks import Lagrangian
+
+_SGS_SIGMA = 0.1
+
+
+def suggested_sigma(problem: Problem) -> float:
+    """Well away from 1, and for the L0/1 ADMM below the 2C at which it stops at w = 0."""
+    if not isinstance(problem, ZeroOneProblem):
+        return _SGS_SIGMA
+    return problem.c / 4 if 0.7 < problem.c / 2 < 1.4 else problem.c / 2
+
+
+def suggested_start(problem: Problem, sigma: float) -> dict[str, Array]:
+    """The variables of iterate 0 by their names in a trace, for this σ. DCA needs none."""
+    if isinstance(problem, ZeroOneProblem):
+        return _zero_one_start(problem, sigma)
+    return _sgs_start(problem, sigma) if isinstance(problem, Subproblem) else {}
+
+
+def _uneven(count: int, phase: float) -> Array:
+    """Numbers between ½ and 1, no two alike, so that no two terms can stand in for each other."""
+    return 0.75 + 0.25 * np.cos(phase + np.arange(count))
+
+
+def _in_turn(count: int, *values: float) -> Array:
+    return np.resize(values, count)
+
+
+def _zero_one_start(problem: ZeroOneProblem, sigma: float) -> dict[str, Array]:
+    m, n = problem.X.shape
+    reach = np.maximum(np.abs(problem.X).max(axis=0), sigma)
+    w, b = _uneven(n, 0) * _in_turn(n, 1, -1) / (reach * math.sqrt(n)), 0.3
+    u = 1 - problem.y * (problem.X @ w + b)
+    h = math.sqrt(2 * problem.c / sigma) * _in_turn(m, 0.97, 1.03, -0.5, 0.4)  # of (19)
+    thresholded = _uneven(n, 1) * _in_turn(n, 0.5, -3, 3) / sigma  # w − v of (20)
+    return {
+        "u": u,
+        "z": w,
+        "w": w,
+        "b": np.array([b]),
+        "lam": sigma * (u - h),
+        "v": w - thresholded,
+    }
+
+
+def _sgs_start(sub: Subproblem, sigma: float) -> dict[str, Array]:
+    problem, lagrangian = sub.problem, Lagrangian(sub)
+    d, cost = problem.n_coefficients, lagrangian.hinges.weight / sigma
+    reach = np.sqrt(lagrangian.column_squares / len(cost))
+    w = _uneven(d, 0) * _in_turn(d, 1, -1) / (np.maximum(reach, 1) * math.sqrt(d))
+    threshold = slopes(problem) / sigma
+
+    # Hinges take turns. The first has its slack and its r positive, and the second both clamped.
+    # The third's slack rises a little, which parts w from w_half and clamps an r that costs nothing.
+    kinds = enumerate(lagrangian.kinds(cost))
+    turn = np.concatenate([(np.arange(len(part)) + 2 * (kind == 2)) % 3 for kind, part in kinds])
+    clamped = -np.where(cost > 0, np.minimum(cost / 2, 1), 1)
+    rise = 0.05 * min(threshold.max() or 1.0, 1.0)
+    projected = _uneven(len(cost), 1) * np.choose(turn, [1, clamped, rise])
+    slack = projected * (turn == 0)
+    r = np.choose(turn, [cost + _uneven(len(cost), 2), 0, cost])
+    shortfall = 1 - lagrangian.margins(w)
+    s = sigma * (r + shortfall - projected - cost)
+
+    thresholded = np.where(threshold > 0, threshold, w) * _uneven(d, 3) * _in_turn(d, 0.5, -3, 3)
+    s4 = sigma * (thresholded - w)
+    # The z for which w is the argmin (24).
+    z = w + (lagrangian.curvature.times(w) - sub.w_bar + s4) / sigma
+    z += lagrangian.transposed(s / sigma + slack - r - shortfall)
+    start = {"w": np.zeros(d), "z": z, "s4": s4}
+    for names, stacked in (("xi eta gamma", slack), ("r1 r2 r3", r), ("s1 s2 s3", s)):
+        start |= zip(names.split(), lagrangian.kinds(stacked), strict=True)
+    return start
