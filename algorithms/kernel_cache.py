@@ -7,6 +7,7 @@ that went into it, taken from the loaded objects: the sources may have changed s
 """
 
 import contextlib
+import dis
 import enum
 import functools
 import hashlib
@@ -104,7 +105,7 @@ class _Ingredients:
                 fields = "code", "consts", "names", "varnames", "freevars", "exceptiontable"
                 return self._describe([getattr(value, f"co_{field}") for field in fields])
             case numba.types.BaseTuple():
-                return self._describe([getattr(value, "instance_class", None), *value])
+                return self._describe([getattr(value, "instance_class", None), *value.types])
             case numba.types.EnumMember():
                 return self._describe(value.instance_class)
             case numba.types.Dispatcher():
@@ -113,6 +114,9 @@ class _Ingredients:
                 return self._describe(value._defn)
             case ModuleType() | FunctionType() | type():
                 return self._open(value, names)
+        if hasattr(value, "__wrapped__"):
+            return self._describe(value.__wrapped__)
+        # An address in here would be sound, but the kernel would never be found again.
         return repr(value)
 
     def _open(self, value: Any, names: tuple[str, ...]) -> Any:
@@ -122,10 +126,12 @@ class _Ingredients:
             return title
         self._opened.append((value, names))
         if isinstance(value, FunctionType):
-            names = tuple(_names(value.__code__))
+            steps = list(_instructions(value.__code__))
+            names = tuple(step.argval for step in steps if step.opcode in dis.hasname)
+            read = [step.argval for step in steps if step.opname == "LOAD_GLOBAL"]
             closure = [cell.cell_contents for cell in value.__closure__ or ()]
             parts = [value.__code__, value.__defaults__, closure, vars(value)]
-            scope = value.__globals__
+            scope = {name: value.__globals__.get(name) for name in read}
         else:
             members = [(k, v.value) for k, v in getattr(value, "__members__", {}).items()]
             parts = [members, *(getattr(value, k, None) for k in ("_fields", "_field_defaults"))]
@@ -137,10 +143,10 @@ class _Ingredients:
 _ingredients = functools.cache(_Ingredients)
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
     for inner in filter(inspect.iscode, code.co_consts):
-        yield from _names(inner)
+        yield from _instructions(inner)
 
 
 def _digest(*parts: bytes) -> bytes:

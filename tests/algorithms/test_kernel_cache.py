@@ -133,6 +133,9 @@ def test_another_process_finds_the_solvers_in_the_cache():
     script = """
 import gc, numba, algorithms, svmproblems
 algorithms.solve_zero_one(svmproblems.ZeroOneProblem([[0.0], [1], [2], [3]], [-1, -1, 1, 1]))
+problem = svmproblems.S3VMProblem([[0.0], [1], [2], [3]], [-1, -1, 1, 1], [[0.5], [2.5]])
+algorithms.solve_s3vm(problem)
+next(iter(algorithms.sgs_admm_steps(svmproblems.Subproblem.labeled_only(problem))))
 kernels = [k for k in gc.get_objects() if type(k) is numba.core.registry.CPUDispatcher]
 print(sum(len(k.stats.cache_misses) for k in kernels), any(k.stats.cache_hits for k in kernels))
 """
