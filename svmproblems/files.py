@@ -18,14 +18,25 @@ _FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@]")
 _SIGNED_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
+def identity(path: PathLike) -> object:
+    """Equal for all names of one file: links of both kinds, mounts, another letter case."""
+    target = Path(os.path.realpath(path))
+    try:
+        status = target.stat()
+    except OSError:
+        # A file that is yet to be written. Many disks ignore letter case.
+        return target.parent == target or (identity(target.parent), target.name.casefold())
+    return (status.st_dev, status.st_ino) if status.st_ino else target
+
+
 def check_writable(*paths: PathLike | None, inputs: Iterable[PathLike] = ()) -> None:
     """Raise InputError now if an output could not be written later, or would replace an input."""
-    taken = {os.path.realpath(path): "it is an input of this command" for path in inputs}
+    taken = {identity(path): "it is an input of this command" for path in inputs}
     for path in (Path(path) for path in paths if path is not None):
         with _reporting(path):
             if _is_stream(path):
                 continue
-            target = os.path.realpath(path)
+            target = identity(path)
             if target in taken:
                 raise InputError(f"cannot write {path}: {taken[target]}")
             taken[target] = "it is named for two outputs"

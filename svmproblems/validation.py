@@ -11,13 +11,13 @@ from svmproblems.errors import InputError
 Array: TypeAlias = NDArray[np.float64]
 
 
-def finite_array(name: str, values: ArrayLike) -> Array:
+def finite_array(name: str, values: ArrayLike, *, copy: bool = True) -> Array:
     """A private read-only copy, so that a record cannot change under a solver or a judge."""
     try:
         given = np.asarray(values)
         if given.dtype.kind == "c":
             raise TypeError("complex")
-        array = np.array(given, dtype=np.float64, order="C")
+        array = np.array(given, dtype=np.float64, order="C", copy=copy or None)
     except (TypeError, ValueError):
         raise InputError(f"{name} must be a dense array of real numbers") from None
     if not np.isfinite(array).all():
@@ -27,8 +27,8 @@ def finite_array(name: str, values: ArrayLike) -> Array:
     return array
 
 
-def matrix(name: str, values: ArrayLike) -> Array:
-    array = finite_array(name, values)
+def matrix(name: str, values: ArrayLike, *, copy: bool = True) -> Array:
+    array = finite_array(name, values, copy=copy)
     if array.ndim != 2 or 0 in array.shape:
         raise InputError(f"{name} must be a rows x features table, not of shape {array.shape}")
     return array

@@ -43,6 +43,6 @@ def load(source: str | os.PathLike[str], options: ReadOptions | None = None) -> 
         hint = f"did you mean {close[0]}?" if close else f"the sets are {', '.join(NAMES)}"
         raise InputError(f"{str(source)!r} is neither a data set nor a file: {hint}")
 
-    from svmproblems.tables import read
+    from svmproblems.tables.reading import read
 
     return read(path, options)

@@ -18,9 +18,11 @@ class ReadOptions:
     """How to read a user's file. A column is a name, or a number counted from 1.
 
     Attributes:
-        label: the column of classes; the last one if None.
+        label: the column of classes; if None, the one that the header declares, or the last.
         classes: the negative and the positive class; rows of other classes are left out.
         drop: columns that are not features.
+        keep: columns that are features, though they look like row counters or identifiers.
+        categorical: columns to encode as 0/1 columns, whatever they hold.
         unlabeled: a label that means "unlabeled", as an empty cell always does.
         drop_missing: leave out the rows that lack a feature, instead of refusing the file.
         header: whether the first row holds names; None tells it from the cells.
@@ -31,6 +33,8 @@ class ReadOptions:
     label: str | int | None = None
     classes: tuple[str, str] | None = None
     drop: tuple[str | int, ...] = ()
+    keep: tuple[str | int, ...] = ()
+    categorical: tuple[str | int, ...] = ()
     unlabeled: str | None = None
     drop_missing: bool = False
     header: bool | None = None
@@ -66,7 +70,9 @@ class Dataset:
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        X = validation.matrix("X", self.X)
+        # A reader hands over a read-only matrix of its own, which may be too large to copy.
+        is_frozen = isinstance(self.X, np.ndarray) and self.X.base is None and not self.X.flags["W"]
+        X = validation.matrix("X", self.X, copy=not is_frozen)
         y = validation.vector("y", self.y, len(X))
         validation.labels(y[y != 0], int(np.count_nonzero(y)))
         if len(self.feature_names) != X.shape[1]:

@@ -5,6 +5,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from svmproblems import files, validation
 from svmproblems.errors import InputError
 from svmproblems.exchange import containers
@@ -29,6 +31,7 @@ MODELS = {
 _DATA = ("X_labeled", "y", "X_unlabeled")
 _WEIGHTS = ("c1", "c2", "lam", "lam1")
 _VARIANTS = ("surface", "penalty", "penalise_intercept", "balance")
+_LAYOUTS = ("rows", "columns")
 _LINEARISATION = ("w_bar", "eta_bar", "gamma_bar")
 
 
@@ -84,11 +87,12 @@ class Case:
 
 
 def write_case(path: files.PathLike, case: Case) -> None:
-    containers.write(path, case.fields)
+    is_json = containers.check_suffix(path) == ".json"
+    containers.write(path, {"layout": "rows", **case.fields} if is_json else case.fields)
 
 
 def read_case(path: files.PathLike) -> Case:
-    """Weights have no defaults, so that a misspelled one cannot silently pose another problem."""
+    """Weights have no defaults, and no field is ignored, so a slip cannot pose another problem."""
     with containers.opened(path) as fields:
         if "model" not in fields:
             raise InputError(
@@ -96,43 +100,63 @@ def read_case(path: files.PathLike) -> Case:
                 f"{', '.join(MODELS)} (it holds: {fields.listing})"
             )
         model = fields.choice("model", tuple(MODELS))
+        layout = fields.choice("layout", _LAYOUTS) if "layout" in fields else None
+        X, unlabeled, notes = _points(fields, "X" if model == "l01" else "X_labeled", layout)
         problem: Problem
-        if model == "l01":
-            problem = ZeroOneProblem(*_labeled(fields, "X")[:2], fields.number("c"))
+        if unlabeled is None:
+            problem = ZeroOneProblem(X, fields.array("y"), fields.number("c"))
         else:
-            problem = _s3vm(fields)
+            problem = S3VMProblem(X, fields.array("y"), unlabeled, **_settings(fields))
             if model == "subproblem":
                 problem = Subproblem(problem, *map(fields.array, _LINEARISATION))
         sigma = validation.weight("sigma", fields.number("sigma")) if "sigma" in fields else None
         description = fields.text("description") if "description" in fields else ""
         matrices = _matrices(fields, "A" if model == "l01" else "GADB")
-        unused = listing(fields.unused)
+        if layout == "columns":
+            matrices = {name: matrix.T for name, matrix in matrices.items()}
+        if fields.unused:
+            raise InputError(
+                f"the model {model!r} has no field {listing(fields.unused)}, and ignoring one "
+                "could judge another problem than you mean: correct its name, or leave it out"
+            )
         return Case(
             problem,
             name=Path(path).name,
             description=description,
             sigma=sigma,
             matrices=matrices,
-            notes=(f"Fields of the case that play no part: {unused}.",) if unused else (),
+            notes=notes,
         )
 
 
-def _labeled(fields: Fields, name: str) -> tuple[Array, Array, bool]:
-    """X and y, and whether X had a point in each column, as Julia's JSON writers store it."""
-    X, y = fields.array(name), fields.array("y")
-    if X.ndim == 1:
-        X = X[:, None]
-    turned = X.ndim == 2 and X.shape[0] != y.size == X.shape[1]
-    return X.T if turned else X, y, turned
+def _points(
+    fields: Fields, name: str, layout: str | None
+) -> tuple[Array, Array | None, tuple[str, ...]]:
+    """The labeled and the unlabeled points as rows. Julia's JSON writers store them as columns."""
+    X, labels = fields.array(name), fields.array("y").size
+    more = fields.array("X_unlabeled") if name == "X_labeled" else np.empty(0)
+    X = X[:, None] if X.ndim == 1 else X
+    notes: tuple[str, ...] = ()
+    if layout is None and X.ndim == 2 and X.shape[1] == labels:
+        # A square matrix fits both ways, unless the unlabeled points fit only one.
+        as_columns, as_rows = (more.ndim == 2 and more.shape[k] == labels for k in (0, 1))
+        if len(X) != labels or (as_columns and not as_rows):
+            layout, notes = "columns", (f"Read {name} with a point in each column.",)
+        elif as_columns == as_rows and isinstance(fields.raw(name), list) and labels > 1:
+            notes = (
+                f"{name} is square, and each inner list was read as a point. If they are columns, "
+                'as Julia writes them, add the field "layout": "columns".',
+            )
+    if layout == "columns" and fields.array(name).ndim == 2:
+        X = X.T
+    if more.ndim == 1:
+        more = more[:, None] if X.shape[1:] == (1,) else more[None, :]
+    elif layout == "columns" and more.shape[:1] == X.shape[1:]:
+        more = more.T
+    return X, more if name == "X_labeled" else None, notes
 
 
-def _s3vm(fields: Fields) -> S3VMProblem:
-    labeled, y, turned = _labeled(fields, "X_labeled")
-    unlabeled = fields.array("X_unlabeled")
-    if unlabeled.ndim == 1:
-        unlabeled = unlabeled[:, None] if labeled.shape[1:] == (1,) else unlabeled[None, :]
-    elif turned and unlabeled.shape[:1] == labeled.shape[1:]:
-        unlabeled = unlabeled.T
+def _settings(fields: Fields) -> dict[str, Any]:
     options: dict[str, Any] = {name: fields.number(name) for name in _WEIGHTS}
     for name, choices in (("surface", SURFACES), ("penalty", PENALTIES)):
         if name in fields:
@@ -143,7 +167,7 @@ def _s3vm(fields: Fields) -> S3VMProblem:
         options["penalise_intercept"] = bool(flag)
     if "balance" in fields:
         options["balance"] = fields.array("balance")
-    return S3VMProblem(labeled, y, unlabeled, **options)
+    return options
 
 
 def _matrices(fields: Fields, names: str) -> dict[str, Array]:

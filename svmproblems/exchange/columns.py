@@ -9,33 +9,44 @@ import numpy as np
 
 from svmproblems.errors import InputError
 from svmproblems.tables import delimited, numbers
+from svmproblems.tables.header import COMMENT, Row
 from svmproblems.tables.table import quoted
 from svmproblems.validation import Array
 
-_COMMENT = re.compile(r"^[ \t]*[#%].*$", re.MULTILINE)
 _INFINITE = re.compile(r"[+\-−]?inf(inity)?", re.IGNORECASE)
-_WHOLE = re.compile(r"[+\-−]?\d+")
-
-_Lines = Sequence[tuple[int, list[str]]]
+_INTERCEPT = re.compile(r"\(?(intercept|bias|const)\)?", re.IGNORECASE)
 
 
 def read(text: str) -> Array:
-    """The numbers in order. Words may stand above them and to their left, but not among them."""
-    text = _COMMENT.sub("", text)
-    lines = _split(text, _separator(text))
-    lines = list(itertools.dropwhile(lambda line: not _is_value(line[1][-1]), lines))
-    if not lines:
+    """The numbers in order. Words may stand above them and beside them, but not among them."""
+    kept = ["" if COMMENT.match(line.strip()) else line.strip(" \r") for line in text.split("\n")]
+    content = "\n".join(kept).encode()
+    separator = delimited.find_separator(content)
+    numeric = [line for line in kept if re.fullmatch(r"[-+−\d.,eE]*\d", line)]
+    if separator == "," and len(numeric) > 1 and all(map(numbers.is_number, numeric)):
+        separator = " "  # one column, with decimal commas
+    found = delimited.rows(content, separator)
+    lines = [Row(number, list(filter(None, cells))) for number, cells in found]
+    if not any(_is_value(cell) for _, cells in lines for cell in cells):
         raise InputError("it holds no numbers")
+    # The last line shows where the numbers stand. A missing one there is data, not a title.
+    at = next((k for k, cell in enumerate(reversed(lines[-1].cells), 1) if _is_value(cell)), 1)
+
+    def is_title(row: Row) -> bool:
+        cell = row.cells[-at] if at <= len(row.cells) else "title"
+        return not (_is_value(cell) or numbers.is_missing(cell) or cell.startswith("#"))
+
+    lines = list(itertools.dropwhile(is_title, lines)) or lines[-1:]
     if len(lines) == 1:
         number, cells = lines[0]
-        values = itertools.dropwhile(lambda cell: not _is_value(cell), cells)
+        values = itertools.dropwhile(lambda cell: is_title(Row(number, [cell] * at)), cells)
         return _parsed([(number, cell) for cell in values])
-    return _parsed([(number, cells[-1]) for number, cells in _one_column(lines)])
+    return _parsed(_one_column(lines))
 
 
 def read_printed(text: str) -> Array:
     """A vector in square brackets, as NumPy, Julia and MATLAB's mat2str print it."""
-    if not text.endswith("]"):
+    if not text.rstrip().endswith("]"):
         raise InputError("its [ is never closed: the file may be cut short")
     return _parsed(
         [
@@ -46,30 +57,11 @@ def read_printed(text: str) -> Array:
     )
 
 
-def _separator(text: str) -> str:
-    """A comma is a decimal mark unless a point, or a second comma on a line, shows otherwise."""
-    data = [line for line in text.splitlines() if re.search(r"\d[\s\"',;|]*$", line)]
-    data = data[-50:]
-    for separator in ";\t|":
-        if data and separator in data[-1]:
-            return separator
-    ending = data[-1].strip() if data else ""
-    cells = re.sub(r'"[^"]*"', "", ending).split()
-    if cells and all(cell.count(",") <= 1 and numbers.is_number(cell) for cell in cells):
-        pointed = any(re.search(r",\d+\.", line) for line in data)
-        return "," if pointed else " "
-    return "," if "," in ending else " "
-
-
-def _split(text: str, separator: str) -> _Lines:
-    return [(row.line, list(filter(None, row.cells))) for row in delimited.rows(text, separator)]
-
-
-def _one_column(lines: _Lines) -> _Lines:
-    """The lines without a spreadsheet's header, if what stands left of the last cell is a name."""
-    width = len(lines[-1][1])
+def _one_column(lines: list[Row]) -> list[tuple[int, str]]:
+    """The one column of numbers, if all the others hold names or count the rows."""
+    width = len(lines[-1].cells)
     # pandas calls an unnamed column 0, and leaves the cell above the index empty.
-    if width == 2 and lines[0][1] == ["0"]:
+    if width == 2 and lines[0].cells == ["0"]:
         lines = lines[1:]
     for number, cells in lines:
         if len(cells) != width:
@@ -77,17 +69,23 @@ def _one_column(lines: _Lines) -> _Lines:
                 f"line {number} has {len(cells)} cells and the last line has {width}: "
                 "save one number a line"
             )
-    for column in zip(*(cells[:-1] for _, cells in lines), strict=True):
-        counts = all(map(_WHOLE.fullmatch, column)) and any(
-            list(column) == [str(first + k) for k in range(len(column))] for first in (0, 1)
-        )
-        if not counts and any(map(numbers.is_number, column)):
-            raise InputError(f"it has {width} columns of numbers: save one number a line")
-    return lines
+    if any(map(_INTERCEPT.fullmatch, lines[0].cells)):
+        raise InputError(f"line {lines[0].line} is the intercept, which must come last")
+    columns = zip(*(cells for _, cells in lines), strict=True)
+    numeric = [column for column in columns if any(map(_is_value, column))]
+    counters = [[first + k for k in range(len(lines))] for first in (0, 1)]
+    values = [c for c in numeric if [numbers.parse(cell, ".") for cell in c] not in counters]
+    if len(values) > 1:
+        raise InputError(f"it has {width} columns of numbers: save one number a line")
+    return list(zip((row.line for row in lines), (values or numeric)[-1], strict=True))
 
 
 def _is_value(cell: str) -> bool:
-    return numbers.is_number(cell) or cell.casefold() == "nan" or bool(_INFINITE.fullmatch(cell))
+    return (
+        (numbers.is_number(cell) and not cell.isalpha())
+        or cell.casefold() == "nan"
+        or bool(_INFINITE.fullmatch(cell))
+    )
 
 
 def _parsed(cells: Sequence[tuple[int, str]]) -> Array:

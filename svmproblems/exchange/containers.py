@@ -1,21 +1,18 @@
 """Fields to and from .mat, .npz and .json, and a bare vector from .npy or text."""
 
-import io
 import json
-import math
+import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from svmproblems import files, memory
+from svmproblems import files
 from svmproblems.errors import InputError
-from svmproblems.exchange import columns
 from svmproblems.exchange.fields import FORMAT_VERSION, Fields, canonical
-from svmproblems.tables.arrays import load_numpy
-from svmproblems.tables.formats import decode, parsing, read_content
+from svmproblems.tables.content import as_arrays, as_utf8, parsing, read_content
 
 SUFFIXES = (".mat", ".npz", ".json")
 
@@ -36,46 +33,30 @@ def opened(path: files.PathLike) -> Iterator[Fields]:
 
 
 def _decoded(content: bytes) -> Mapping[str, Any]:
-    if not content.strip():
+    if (variables := as_arrays(content)) is not None:
+        return variables
+    text = as_utf8(content).decode()
+    if not (start := text.lstrip()[:1]):
         raise InputError("it is empty")
-    if content.startswith(b"MATLAB"):
-        with parsing("a MATLAB file"):
-            return _load_mat(content)
-    if content.startswith((b"PK", b"\x93NUMPY")):
-        with parsing("a NumPy file"):
-            return load_numpy(content)
-    text = decode(content).strip()
-    if text.startswith("{"):
+    if re.search(r"(?m)^[ \t]*\{", text) and start != "[":
         with parsing("JSON"):
-            return dict(json.loads(text))
-    if text.startswith("["):
-        try:
+            return dict(json.loads(text, object_pairs_hook=_without_repeats))
+    if start == "[":
+        with suppress(ValueError, RecursionError):
             stored = json.loads(text)
-        except (ValueError, RecursionError):
-            return {"w": columns.read_printed(text)}
-        return {"trace" if stored and isinstance(stored[0], dict) else "w": stored}
-    return {"w": columns.read(text)}
+            return {"trace" if stored and isinstance(stored[0], dict) else "w": stored}
+
+    from svmproblems.exchange import columns  # it imports pandas, which is slow to start
+
+    return {"w": columns.read_printed(text) if start == "[" else columns.read(text)}
 
 
-def _load_mat(content: bytes) -> dict[str, Any]:
-    from scipy import io as matlab
-
-    for name, shape, kind in matlab.whosmat(io.BytesIO(content)):
-        if kind != "sparse":
-            memory.require(8.0 * math.prod(shape), name, "leave it out of the file")
-    stored = matlab.loadmat(io.BytesIO(content))
-    return {name: _plain(value) for name, value in stored.items() if not name.startswith("__")}
-
-
-def _plain(value: Any) -> Any:
-    """A struct as a dict, and a struct array or a cell array as a list. Matrices keep two axes."""
-    if not isinstance(value, np.ndarray) or not (value.dtype.names or value.dtype == object):
-        return value
-    if names := value.dtype.names:
-        items = [{name: _plain(record[name]) for name in names} for record in value.flat]
-    else:
-        items = [_plain(item) for item in value.flat]
-    return items[0] if len(items) == 1 else items
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    for name, value in pairs:
+        if value is not fields[name] and value != fields[name]:
+            raise InputError(f"it gives {name} twice, with different values: keep one")
+    return fields
 
 
 def check_suffix(path: files.PathLike) -> str:

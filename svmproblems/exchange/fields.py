@@ -89,7 +89,7 @@ class Fields:
     def text(self, name: str) -> str:
         value = np.asarray(self.raw(name), dtype=object)
         if value.size > 1 or not all(isinstance(item, str) for item in value.flat):
-            raise InputError(f"{name} must be text (in MATLAB, use single quotes)")
+            raise InputError(f"{name} must be text")
         return "".join(value.flat).strip()
 
     def choice(self, name: str, choices: tuple[str, ...]) -> str:

@@ -1,103 +1,114 @@
 """MATLAB and NumPy files: a matrix with a vector of labels, or one matrix that holds both."""
 
-import io
-import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from svmproblems.datasets.record import ReadOptions
 from svmproblems.errors import InputError
-from svmproblems.tables.table import TEXT, Column, Table, listing, require_room
+from svmproblems.tables.table import Table, listing, require_room, spelled
 
-_LABEL_NAMES = ("y", "label", "labels", "target", "targets", "class", "gnd")
-
-
-def read_mat(content: bytes, options: ReadOptions) -> Table:
-    from scipy import io as matlab
-    from scipy import sparse
-
-    for _, shape, _ in matlab.whosmat(io.BytesIO(content)):
-        require_room(max(shape), math.prod(shape) // max(*shape, 1))
-    stored = matlab.loadmat(io.BytesIO(content))
-    arrays = {
-        name: value.toarray() if sparse.issparse(value) else _unwrapped(value)
-        for name, value in stored.items()
-        if not name.startswith("__")
-    }
-    return _table(arrays, options)
+_LABEL_NAMES = ("y", "label", "labels", "target", "targets", "class", "gnd", "ylabeled")
 
 
-def _unwrapped(array: np.ndarray) -> np.ndarray:
-    """A cell array of words or numbers, as text."""
-    if array.dtype != object:
-        return array
-    words = ["".join(map(str, np.ravel(cell))) for cell in array.flat]
-    return np.array(words).reshape(array.shape)
-
-
-def read_numpy(content: bytes, options: ReadOptions) -> Table:
-    return _table(load_numpy(content), options)
-
-
-def load_numpy(content: bytes) -> dict[str, Any]:
-    try:
-        stored = np.load(io.BytesIO(content), allow_pickle=False)
-        return {"data": stored} if isinstance(stored, np.ndarray) else dict(stored)
-    except ValueError as error:
-        if "allow_pickle" not in str(error):
-            raise
-        raise InputError(
-            "it holds pickled objects, which are never loaded: save them with .astype(str)"
-        ) from None
-
-
-def _table(stored: Mapping[str, Any], options: ReadOptions) -> Table:
-    arrays = {name: array for name, array in stored.items() if array.dtype.kind in "biufUS"}
-    if {"X_labeled", "y", "X_unlabeled"} <= arrays.keys():
-        unlabeled = arrays["X_unlabeled"].reshape(-1, arrays["X_labeled"].shape[1])
-        y = np.append(arrays["y"], np.full(len(unlabeled), np.nan))
-        arrays = {"X": np.vstack([arrays["X_labeled"], unlabeled]), "y": y}
-    vectors = {name: a.ravel() for name, a in arrays.items() if 1 < a.size == max(a.shape)}
-    matrices = [
-        name for name, a in arrays.items() if a.ndim == 2 and a.size and name not in vectors
-    ]
+def read(stored: Mapping[str, Any], options: ReadOptions) -> Table:
+    found = dict(_flattened(stored))
+    arrays = {name: a for name, a in found.items() if a.dtype.kind in "biufUST" and a.ndim}
+    extra, named = _one(arrays, "xunlabeled"), _one(arrays, "featurenames")
+    rest = {name: a for name, a in arrays.items() if name not in (extra, named)}
+    vectors = {name: a.ravel() for name, a in rest.items() if 1 < a.size == max(a.shape)}
+    matrices = [name for name, a in rest.items() if a.ndim == 2 and min(a.shape) > 1]
 
     label = _one(vectors, str(options.label)) or _one(vectors, *_LABEL_NAMES)
-    matrix = _one(arrays, "x") or (matrices[0] if len(matrices) == 1 else None)
+    if label and len(matrices) > 1:
+        matrices = [name for name in matrices if len(vectors[label]) in rest[name].shape]
+    matrix = _one(rest, "xlabeled", "x") or (matrices[0] if len(matrices) == 1 else None)
     if matrix and not label:
-        fitting = [name for name, v in vectors.items() if len(v) in arrays[matrix].shape]
-        fitting = [name for name in fitting if name not in (matrix, "feature_names")]
+        fitting = [n for n, v in vectors.items() if n != matrix and len(v) in rest[matrix].shape]
         label = fitting[0] if len(fitting) == 1 else None
-    if not matrix or (not label and len(arrays) > 1 + ("feature_names" in arrays)):
-        found = listing(f"{name} {'x'.join(map(str, a.shape))}" for name, a in stored.items())
+    # Labels may be in an object that was not loaded, so the last column is then no safe guess.
+    if not matrix or (not label and found.keys() - {matrix, named}):
+        held = (f"{n} {'x'.join(map(str, a.shape)) or '(no array)'}" for n, a in found.items())
         raise InputError(
-            f"it needs a numeric matrix X and a vector y, but holds: {found or 'none'}"
+            f"it needs a numeric matrix X and a vector y, but holds: {listing(held) or 'none'}; "
+            "--label NAME chooses the vector"
         )
 
-    X, notes = arrays[matrix].reshape(len(arrays[matrix]), -1), []
-    rows = len(vectors[label]) if label else len(X)
-    if len(X) != rows:
-        if X.shape[1] != rows:
-            raise InputError(f"{matrix} has {len(X):,} rows, but {label} has {rows:,} labels")
+    X, notes = rest[matrix].reshape(len(rest[matrix]), -1), []
+    y = vectors[label] if label else None
+    if y is not None and len(X) != len(y):
+        if X.shape[1] != len(y):
+            raise InputError(f"{matrix} has {len(X):,} rows, but {label} has {len(y):,} labels")
         X = X.T
         notes.append(f"Read {matrix} with a row in each column, to match {label}.")
+    if extra and arrays[extra].size:
+        more = np.atleast_2d(arrays[extra])
+        if more.shape[1] != X.shape[1] or (notes and len(more) == X.shape[1]):
+            more = more.T
+            notes.append(f"Read {extra} with a row in each column, to match {matrix}.")
+        if more.shape[1:] != X.shape[1:]:
+            raise InputError(f"{extra} must have {X.shape[1]} columns like {matrix}")
+        X = np.vstack([X, more])
+    if unread := [name for name in found if name not in (matrix, label, extra, named)]:
+        notes.append(f"Read {matrix} and {label}, and not {listing(unread)}.")
+    table = table_of(X, y, label)
+    names = [name.strip() for name in arrays[named].astype("T").flat] if named else []
+    if len(names) == X.shape[1]:
+        table = replace(table, names=[*names, label] if label else names)
+    return replace(table, notes=tuple(notes))
+
+
+def table_of(X: np.ndarray, y: np.ndarray | None, label: str | None) -> Table:
+    """Rows beyond the end of y are unlabeled."""
     require_room(*X.shape)
-    columns = list(_cells(X).T)
-    names = [f"x{j + 1}" for j in range(len(columns))]
-    if len(given := vectors.get("feature_names", ())) == len(names):
-        names = _cells(np.asarray(given).astype(str)).tolist()
-    if label:
-        columns, names = [*columns, _cells(vectors[label])], [*names, label]
-    return Table(columns, names, range(1, rows + 1), notes=tuple(notes))
+    frame, names = pd.DataFrame(_cells(X), copy=False), [f"x{j + 1}" for j in range(X.shape[1])]
+    if y is not None:
+        frame[X.shape[1]] = pd.Series(_cells(y))
+    frame.index += 1
+    return Table(frame, [*names, label] if label else names, label=X.shape[1] if label else None)
+
+
+def dense(matrix: Any) -> np.ndarray:
+    require_room(*matrix.shape)
+    return np.asarray(matrix.toarray())
+
+
+def _flattened(stored: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, np.ndarray]]:
+    """Every variable and every field of a struct, with a cell array as text."""
+    for name, value in stored.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{prefix}{name}.")
+        elif hasattr(value, "toarray"):
+            yield prefix + name, dense(value)
+        else:
+            is_array = isinstance(value, list | np.ndarray)
+            words = _words(value) if isinstance(value, list) else value
+            yield prefix + name, np.asarray(words if is_array else None)
+
+
+def _words(cell: Any) -> Any:
+    """None unless each cell holds one word, one number or nothing."""
+    if isinstance(cell, np.ndarray):
+        return "".join(map(spelled, cell.ravel().tolist())) if cell.size <= 1 else None
+    words: list[Any] = list(map(_words, cell)) if isinstance(cell, list) else [None]
+    return None if None in words or len(set(map(np.shape, words))) != 1 else words
 
 
 def _one(arrays: Mapping[str, Any], *wanted: str) -> str | None:
-    """The first of these names that is stored, in any letter case."""
-    return next((name for word in wanted for name in arrays if name.lower() == word.lower()), None)
+    """The first of these names that is stored, in any letter case, or else inside one struct."""
+
+    def plain(name: str) -> str:
+        return name.lower().replace("_", "").replace("labelled", "labeled")
+
+    for word in map(plain, wanted):
+        inside = [name for name in arrays if plain(name).endswith(f".{word}")]
+        if found := [name for name in arrays if plain(name) == word] or inside[: len(inside) == 1]:
+            return found[0]
+    return None
 
 
-def _cells(array: np.ndarray) -> Column:
-    is_text = array.dtype.kind in "US"
-    return np.strings.strip(array.astype(TEXT)) if is_text else array.astype(float)
+def _cells(array: np.ndarray) -> np.ndarray:
+    return array.astype("T").astype(object) if array.dtype.kind in "UST" else array.astype(float)

@@ -1,38 +1,169 @@
-"""CSV, TSV and space-padded text: find the separator, and split the lines into cells."""
+"""CSV, TSV and space-padded text. pandas types the cells; a row of the wrong length is refused."""
 
+import codecs
 import csv
 import io
 import itertools
+import re
+import statistics
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
 
 from svmproblems.datasets.record import ReadOptions
 from svmproblems.errors import InputError
-from svmproblems.tables import grid, numbers
-from svmproblems.tables.row import Row
-from svmproblems.tables.table import Table
+from svmproblems.tables import header, labels, numbers
+from svmproblems.tables.header import Row
+from svmproblems.tables.table import Table, require_room
 
-_SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 60
 # Labels and names hold spaces too, so spaces must explain clearly more than another separator.
 _SPACE_HANDICAP = 1.5
 
 
-def read(text: str, options: ReadOptions) -> Table:
-    separator = _separator(text)
+def read(text: bytes, options: ReadOptions, path: Path) -> Table:
+    separator = find_separator(text)
     found = rows(text, separator)
-    if separator == "\t" and _tabs_are_padding(text):
+    if is_padded := separator == "\t" and _tabs_are_padding(text):
         found = (Row(row.line, list(filter(None, row.cells))) for row in found)
-    table = grid.tabulate(found, options, "line")
-    return replace(table, dots_may_group=separator == ";")
+    sample = list(itertools.islice(found, header.SAMPLE_ROWS))
+    top = header.find_top(sample, options)
+    start = sum(map(len, itertools.islice(io.BytesIO(text), top.body[0].line - 1)))
+    room = statistics.mode(len(row.cells) for row in top.body)
+    if top.names and len(top.names.cells) == room - 1:
+        # R's write.table gives its row names no heading.
+        counts = all(row.cells[0] == str(k) for k, row in enumerate(top.body, 1))
+        if text.startswith(b'"', start) or (counts and separator != ","):
+            top = top._replace(names=Row(top.names.line, ["", *top.names.cells]))
+    named = top.names.extent if top.names else 0
+
+    mark = options.decimal or _decimal_mark(text, start, separator, top.body)
+    typing = _typing(top.body, mark, options)
+    frame = None
+    if not is_padded and named <= room and all(len(row.cells) == room for row in top.body):
+        frame = _regular(path, text, start, separator, room, typing)
+    if frame is None:
+        frame = stack(itertools.chain(top.body, found), max(room, named), named, **typing)
+    table = header.tabulate(frame, top, options, "line")
+    return replace(table, decimal=mark, dots_may_group=separator == ";")
 
 
-def rows(text: str, separator: str, quote: str = '"') -> Iterator[Row]:
+def _decimal_mark(text: bytes, start: int, separator: str, body: list[Row]) -> str | None:
+    """The mark, if it is settled before any column is typed."""
+    marks = {numbers.only_mark(cell) for row in body for cell in row.cells} - {None}
+    if marks:
+        return marks.pop() if len(marks) == 1 else None
+    doubt = {",": rb'"[^",\n]*\d,\d', ";": rb"[.,]"}.get(separator, rb",\d")
+    return None if re.compile(doubt).search(text, start) else "."
+
+
+def _typing(body: list[Row], mark: str | None, options: ReadOptions) -> dict[str, Any]:
+    """Arguments of read_csv that leave as text whatever pandas might misread."""
+    columns = dict(enumerate(itertools.zip_longest(*(row.cells for row in body), fillvalue="")))
+    # In a label, NA is a word like any other, so only a column that cannot be one may lose it.
+    varied = [j for j, cells in columns.items() if len(set(cells)) > labels.MANY_CLASSES]
+    missing = dict.fromkeys(() if options.classes else varied, ("", "?", "NA", "NaN", "nan"))
+    truths = [j for j, cells in columns.items() if numbers.TRUTH.keys() & map(str.lower, cells)]
+    return {
+        "decimal": mark or ".",
+        "dtype": dict.fromkeys(truths, object) if mark else object,
+        "na_values": {j: missing.get(j, [""]) for j in columns},
+    }
+
+
+def _parse(source: Path | IO[bytes], width: int, **typing: Any) -> pd.DataFrame:
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        return pd.read_csv(
+            source, names=range(width), keep_default_na=False, compression=None, **typing
+        )
+
+
+def _regular(
+    path: Path, text: bytes, start: int, separator: str, width: int, typing: dict[str, Any]
+) -> pd.DataFrame | None:
+    """The text from `start`, if each of its lines is one row of exactly this many cells."""
+    above, tail = text.count(b"\n", 0, start), text[-1000:]
+    count = _count(text, "\n", start) - tail[len(tail.rstrip()) :].count(b"\n") + 1
+    require_room(count, width)
+    try:
+        frame = _parse(
+            path.absolute() if _holds(path, text) else io.BytesIO(text),
+            width,
+            sep=r"\s+" if separator == " " else separator,
+            skiprows=above,
+            skipinitialspace=text.find(b" ", start) >= 0,
+            **typing,
+        )
+    except ValueError:
+        return None
+    # pandas fills in a short row, which then looks unlabeled, so the separators must add up.
+    in_quotes = re.compile(rb'"(?<![^%b\s]")[^"]*?[%b]' % (2 * (separator.encode(),)))
+    if separator == " " or (b'"' in text and in_quotes.search(text, start)):
+        is_even = frame[width - 1].notna().all()
+    else:
+        is_even = _count(text, separator, start) == count * (width - 1)
+    if not is_even or frame[frame[0].isna()].isna().all(axis=1).any():
+        return None
+    return frame.set_axis(range(above + 1, above + 1 + count)) if len(frame) == count else None
+
+
+def _holds(path: Path, text: bytes) -> bool:
+    """Whether the file is this very text. Given a path, pandas parses on every core."""
+    if not path.is_file() or path.stat().st_size - len(text) not in (0, len(codecs.BOM_UTF8)):
+        return False
+    with path.open("rb") as file:
+        return text.startswith(file.read(1000).removeprefix(codecs.BOM_UTF8))
+
+
+def _count(text: bytes, character: str, start: int) -> int:
+    codes, step = np.frombuffer(text, np.uint8), 1 << 20
+    blocks = range(start, len(codes), step)
+    return sum(int(np.count_nonzero(codes[k : k + step] == ord(character))) for k in blocks)
+
+
+def stack(found: Iterable[Row], room: int, named: int, **typing: Any) -> pd.DataFrame:
+    """Typed columns from rows whose lengths are not yet known to agree.
+
+    Args:
+        room: the cells of a usual row, with those that trailing separators make.
+        named: the columns that are kept even if they are empty.
+    """
+    shapes, blank, even = [], [""] * room, io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
+    writer = csv.writer(even)
+    for row in found:
+        shapes.append((row.line, len(row.cells), row.extent))
+        writer.writerow((row.cells + blank)[:room])
+        if len(shapes) * room % 100_000 < room:
+            require_room(len(shapes), room)
+    if not shapes:
+        raise InputError("it has no rows of data")
+    lines, lengths, extents = np.array(shapes).T
+    width = int(extents[lengths <= room].max(initial=named))
+    # Where complete rows end in a separator, one that has lost a cell looks unlabeled.
+    needed = lengths[extents == width].min() if width in extents else width
+    for wrong, cells, wanted, advice in (
+        (extents > width, extents, width, ""),
+        (lengths < needed, lengths, needed, "; an unlabeled row needs an empty cell or a marker"),
+    ):
+        if wrong[k := wrong.argmax()]:
+            raise InputError(
+                f"line {lines[k]} has {cells[k]} cells where {wanted} are expected{advice}"
+            )
+    (stream := even.detach()).seek(0)
+    return _parse(stream, room, **typing).set_axis(lines)
+
+
+def rows(text: bytes, separator: str) -> Iterator[Row]:
     """The rows that hold anything. A space stands for any run of blanks."""
-    lines: Iterable[str] = _lines(text)
+    lines: Iterable[str] = map(bytes.decode, io.BytesIO(text))
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
@@ -47,16 +178,10 @@ def rows(text: str, separator: str, quote: str = '"') -> Iterator[Row]:
         raise InputError(f"line {line} cannot be split into cells: {error}") from None
 
 
-def _lines(text: str) -> Iterator[str]:
-    # io.StringIO would hold four bytes for each character.
-    return io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
-
-
-def _separator(text: str) -> str:
+def find_separator(text: bytes) -> str:
     """The separator that splits most lines, and leaves the most digits in well-formed numbers."""
-    sample = [
-        line[:2000] for line in itertools.islice(filter(str.strip, _lines(text)), _SAMPLE_LINES)
-    ]
+    filled = itertools.islice(filter(bytes.strip, io.BytesIO(text)), _SAMPLE_LINES)
+    sample = [line.decode()[:2000] for line in filled]
 
     def score(separator: str) -> float:
         split = [
@@ -64,22 +189,28 @@ def _separator(text: str) -> str:
             for line in (line.expandtabs() if separator == " " else line for line in sample)
         ]
         cells = [cell.strip() for row in split if len(row) > 1 for cell in row]
+        if separator == " " and sum(map(_is_joined, cells)) > len(sample) / 2:
+            return 0
         digits = sum(map(str.isdigit, "".join(filter(numbers.is_number, cells))))
-        # With no numbers at all, the count of lines that were split decides.
-        evidence = digits + sum(len(row) > 1 for row in split) / (len(split) + 1)
+        # With few numbers, as in a table of words, the lines that were split alike decide.
+        widths = [len(row) for row in split if len(row) > 1]
+        evidence = digits + widths.count(statistics.mode(widths or [0]))
         return evidence / _SPACE_HANDICAP if separator == " " else evidence
 
-    return max(_SEPARATORS + " ", key=score)
+    return max("\t;|, ", key=score)
 
 
-def _tabs_are_padding(text: str) -> bool:
+def _is_joined(cell: str) -> bool:
+    """As in the line `12 kg,yes`, where the space is no separator."""
+    return bool(re.search(r"[,;|]", cell)) and not numbers.is_number(cell)
+
+
+def _tabs_are_padding(text: bytes) -> bool:
     """Whether runs of tabs only align the columns: rows differ in tabs, but not in values."""
-    if "\t\t" not in text:
-        return False
-    lengths, extents, filled = set(), set(), set()
-    for row in rows(text, "\t"):
+    shapes = set()
+    for row in rows(text, "\t") if b"\t\t" in text else ():
         if row.filled > 1 and any(map(numbers.is_number, row.cells)):
-            lengths.add(len(row.cells))
-            extents.add(row.extent)
-            filled.add(row.filled)
-    return len(lengths) > 1 and len(extents) > 1 and len(filled) == 1
+            shapes.add((len(row.cells), row.extent, row.filled))
+            if any(filled != row.filled for *_, filled in shapes):
+                return False
+    return len({shape[0] for shape in shapes}) > 1 and len({shape[1] for shape in shapes}) > 1

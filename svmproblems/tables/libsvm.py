@@ -3,21 +3,22 @@
 import io
 import re
 
-from svmproblems.tables.table import Table, require_room
+from svmproblems.tables import arrays
+from svmproblems.tables.table import Table
 
-_ROW = re.compile(r"^[ \t]*[^\s,;#]+[ \t]+(qid:\d+[ \t]+)?\d+:[-+.\w]+([ \t]+\d+:|\s*(#|$))", re.M)
-_SAMPLE_CHARACTERS = 100_000
-
-
-def recognises(text: str) -> bool:
-    return _ROW.search(text, 0, _SAMPLE_CHARACTERS) is not None
+_ROW = re.compile(rb"\s*[^\s,;#]+\s+(qid:\d+\s+)?\d+:[-+.\w]+(\s+\d+:|\s*(#|$))")
+_SAMPLE_BYTES = 100_000
 
 
-def read(text: str) -> Table:
+def recognises(text: bytes) -> bool:
+    """Most lines must look so, because a title may end in a time such as 12:30."""
+    lines = text[:_SAMPLE_BYTES].splitlines()
+    rows = [line for line in lines if re.match(rb"\s*[^\s#]+[\s,;|]+[^\s#]", line)]
+    return 2 * sum(_ROW.match(row) is not None for row in rows) >= max(len(rows), 1)
+
+
+def read(text: bytes) -> Table:
     from sklearn.datasets import load_svmlight_file
 
-    X, y = load_svmlight_file(io.BytesIO(text.replace("\r", "\n").encode()))
-    rows, features = X.shape
-    require_room(rows, features)
-    names = [*(f"x{j + 1}" for j in range(features)), "label"]
-    return Table([*X.toarray().T, y], names, range(1, rows + 1))
+    X, y = load_svmlight_file(io.BytesIO(text))
+    return arrays.table_of(arrays.dense(X), y, "label")

@@ -3,11 +3,12 @@
 import argparse
 import math
 from collections.abc import Callable
+from dataclasses import fields
 from typing import Any
 
 from cvxmodels import backends
 from svmproblems import S3VMProblem, ZeroOneProblem, datasets
-from svmproblems.datasets import Dataset, ReadOptions, Split
+from svmproblems.datasets import ReadOptions, Split
 from svmproblems.problems import PENALTIES, SURFACES
 
 _S3VM_WEIGHTS = {
@@ -59,10 +60,30 @@ def add_data(parser: argparse.ArgumentParser, *, optional: bool = False) -> None
         action="store_false",
         help="keep the columns' own units",
     )
+    add_reading(parser)
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    """An option for each field of ReadOptions, for every command that reads a table."""
     add = parser.add_argument_group("files (COLUMN is a name, or a number from 1)").add_argument
-    add("--label", metavar="COLUMN", help="the column of classes (default: the last)")
+    add(
+        "--label",
+        metavar="COLUMN",
+        help="the column of classes (default: the declared one, or the last)",
+    )
     add("--classes", nargs=2, metavar=("A", "B"), help="keep these two classes; B is positive")
-    add("--drop", action="append", default=[], metavar="COLUMN", help="not a feature; repeatable")
+    for name, meaning in (
+        ("drop", "not a feature"),
+        ("keep", "a feature, though it looks like an identifier"),
+        ("categorical", "encode it as 0/1 columns, whatever it holds"),
+    ):
+        add(
+            f"--{name}",
+            action="append",
+            default=[],
+            metavar="COLUMN",
+            help=f"{meaning}; repeatable",
+        )
     add("--unlabeled", metavar="MARKER", help="a label that means unlabeled, like an empty cell")
     add("--drop-missing", action="store_true", help="leave out the rows that lack a feature")
     add(
@@ -143,23 +164,14 @@ def add_judging(
     )
 
 
-def load(arguments: argparse.Namespace) -> Dataset:
-    """The data in its own units."""
-    options = ReadOptions(
-        label=arguments.label,
-        classes=arguments.classes and tuple(arguments.classes),
-        drop=tuple(arguments.drop),
-        unlabeled=arguments.unlabeled,
-        drop_missing=arguments.drop_missing,
-        header=arguments.header,
-        decimal=arguments.decimal,
-        sheet=arguments.sheet,
-    )
-    return datasets.load(arguments.data, options)
+def read_options(arguments: argparse.Namespace) -> ReadOptions:
+    given = {field.name: getattr(arguments, field.name) for field in fields(ReadOptions)}
+    typed: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in given.items()}
+    return ReadOptions(**typed)
 
 
 def load_split(arguments: argparse.Namespace) -> Split:
-    data = load(arguments)
+    data = datasets.load(arguments.data, read_options(arguments))
     scaled = data.standardised() if arguments.standardise else data
     return datasets.split(scaled, arguments.labeled, arguments.seed)
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from svmproblems import InputError, MissingExtraError, datasets, files
-from svmproblems.datasets import Dataset
+from svmproblems.datasets import Dataset, ReadOptions
 from verify.audits.verdicts import Verdict
 from verify.commands import console, options, output
 from verify.commands.runner import Command
-from verify.reports import markdown
-from verify.reports.record import Report
+from verify.reports import markdown, terminal
+from verify.reports.record import DataSummary, Report, Section
 
 _PARTS = ("defaults", "baselines", "grid", "zero-one")
 _TRIALS, _QUICK_TRIALS = 100, 3
@@ -32,6 +32,7 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         help=f"fully labeled two-class files, or any of {', '.join(datasets.NAMES)} (default: all)",
     )
+    options.add_reading(parser)
     add = parser.add_argument_group("experiments").add_argument
     add(
         "--trials",
@@ -73,7 +74,8 @@ def _run(arguments: argparse.Namespace) -> Verdict:
     with console.progress() as stage:
         stage("reading the data")
         quick = [name for name in datasets.NAMES if name not in datasets.ON_DEMAND]
-        sets, left_out = _load(arguments.data or (quick if arguments.quick else datasets.NAMES))
+        sources = arguments.data or (quick if arguments.quick else datasets.NAMES)
+        sets, left_out = _load(sources, options.read_options(arguments))
 
         from verify.experiments import figures, runner, spot_checks, trials
         from verify.experiments.journal import Journal
@@ -108,7 +110,7 @@ def _run(arguments: argparse.Namespace) -> Verdict:
     reused = f"{results.reused:,} fits were read from the journal; --fresh runs them again."
     report = Report(
         command=arguments.command_line,
-        sections=(*tables.sections(), *shown, audits),
+        sections=(*_as_read(sets), *tables.sections(), *shown, audits),
         seed=plan.seed,
         caveats=(*left_out, *[reused][: results.reused], _SCOPE),
     )
@@ -133,16 +135,18 @@ def _picture_paths(folder: str | None) -> list[Path]:
     return [Path(folder) / name for name in _FIGURES]
 
 
-def _load(sources: Sequence[str]) -> tuple[dict[str, Dataset], list[str]]:
+def _load(sources: Sequence[str], reading: ReadOptions) -> tuple[dict[str, Dataset], list[str]]:
     """The sets that can be had, and for each of the others a sentence that says how to get it."""
     sets, left_out = {}, []
+    paths = [source for source in sources if source.lower() not in datasets.NAMES]
     for source in sources:
         try:
-            dataset = datasets.load(source)
+            # Beside files, a named set is spared their options. Alone, it refuses them.
+            dataset = datasets.load(source, reading if source in paths or not paths else None)
         except (datasets.UnavailableError, MissingExtraError) as error:
             left_out.append(f"Left out: {error}")
             continue
-        if source.lower() not in datasets.NAMES:
+        if source in paths:
             # Under its path, a file can be mistaken neither for a paper's set nor for another file.
             dataset = replace(dataset, name=source)
         if not dataset.y.all() or not len(datasets.split(dataset).unlabeled):
@@ -153,6 +157,16 @@ def _load(sources: Sequence[str]) -> tuple[dict[str, Dataset], list[str]]:
     for sentence in left_out:
         console.complain(sentence)
     return sets, left_out
+
+
+def _as_read(sets: dict[str, Dataset]) -> list[Section]:
+    """What every other command says of a file before it uses it."""
+    splits = [
+        datasets.split(data) for name, data in sets.items() if name.lower() not in datasets.NAMES
+    ]
+    summaries = [DataSummary.of_split(split, standardised=True) for split in splits]
+    notes = tuple(line for summary in summaries for line in terminal.describe(summary))
+    return [Section(title="Files as they were read", notes=notes)] if notes else []
 
 
 COMMAND = Command(

@@ -1,11 +1,13 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import io as matlab
 
 from svmproblems import InputError
-from svmproblems.exchange import SUFFIXES, Case, read_case, write_case
+from svmproblems.exchange import SUFFIXES, Case, read_answer, read_case, write_case
+from svmproblems.problems import underlying
 from verify import suite
 
 HANDWRITTEN = {
@@ -58,8 +60,28 @@ def test_a_matlab_struct_with_sparse_matrices_is_a_case(tmp_path):
     assert (case.matrices["G"] == np.eye(10)).all()
 
 
-def test_fields_that_play_no_part_are_named(tmp_path):
-    assert "surfase" in read(HANDWRITTEN | {"surfase": "linear"}, tmp_path).notes[0]
+SQUARE = {"model": "l01", "X": [[1, 2], [3, 4]], "y": [1, -1], "c": 1}
+
+
+def test_a_square_matrix_in_json_is_never_turned_or_assumed_in_silence(tmp_path):
+    assert '"layout": "columns"' in read(SQUARE, tmp_path).notes[0]
+    declared = read(SQUARE | {"layout": "columns", "A": [[1, -2], [3, -4]]}, tmp_path)
+    assert (declared.problem.X.tolist(), declared.notes) == ([[1, 3], [2, 4]], ())
+    assert declared.matrices["A"].tolist() == [[1, 3], [-2, -4]]
+    columns = {"X_labeled": SQUARE["X"], "X_unlabeled": [[5, 6, 7], [8, 9, 0]]}
+    settled = read(HANDWRITTEN | columns, tmp_path).problem
+    assert settled.X.tolist() == [[1, 3], [2, 4], [5, 8], [6, 9], [7, 0]]
+
+
+@pytest.mark.parametrize("name", ["subproblem.mat", "s3vm.json", "l01.npz"])
+def test_files_of_version_1_open_whole(name):
+    case = read_case(path := Path(__file__).with_name("version_1") / name)
+    assert (case.model, case.sigma) == (path.stem, 0.5 if case.model == "l01" else 0.1)
+    assert underlying(case.problem).X[:3].tolist() == [[1, 2, 0.5], [3, -1, 2], [-2, 0.25, 4]]
+    assert "".join(case.matrices) == ("A" if case.model == "l01" else "GADB")
+    answer = read_answer(path.with_stem(f"{path.stem}.answer"), case.problem)
+    assert answer.coefficients[:3].tolist() == [0, 0.25, 0.5]
+    assert set(answer.multipliers) == {1}
 
 
 @pytest.mark.parametrize(
@@ -69,6 +91,8 @@ def test_fields_that_play_no_part_are_named(tmp_path):
         ({"model": "svm"}, "model must be one of"),
         ({"lam1": None}, "no field lam1"),
         ({"c1": [1, 2]}, "c1 must be one number"),
+        ({"surfase": "linear"}, "has no field surfase"),
+        ({"loss": "squared_hinge", "class_weight": [1, 2]}, "has no field loss, class_weight"),
         ({"c1": -1}, "c1"),
         ({"y": [1, 0]}, "y"),
         ({"X_labeled": [[1, 2, 3], [4]]}, "array of real numbers"),

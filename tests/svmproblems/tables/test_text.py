@@ -59,6 +59,13 @@ SAME = {
     "row names": "," + HEADER + "".join(f"{i},{r}" for i, r in enumerate(BODY.splitlines(True))),
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
+    "bzip2, level 1": bz2.compress(CLEAN.encode(), 1),
+    "a title with a time": "Exported 12:30\n" + CLEAN,
+    "totals": "id,"
+    + HEADER
+    + "".join(f"r{r[:2]},{r}" for r in BODY.splitlines(True))
+    + "Total,1,2,",
+    **{f"a header with {word}": word + CLEAN for word in ("MATLAB", "PAR1", "BZh9", "@data ")},
     "xz": lzma.compress(CLEAN.encode()),
     "LIBSVM": "-1 1:1.5 2:2000\n+1 1:-2.25 2:30 # a\nnan 1:3.5 2:4\n-1 1:.5 2:5\n1 1:6.75 2:6\n",
     "ARFF": "% a\n@RELATION r\n@attribute 'a b' real\n@attribute n integer\n"
@@ -120,7 +127,7 @@ REFUSED = {
     "cannot be read as a file": gzip.compress(CLEAN.encode())[:-12],
     "cannot be read as a LIBSVM": "1 1:2 2:3\n-1 1:x\n",
     "line 4 has 3 cells where 2": "@attribute a real\n@attribute b {x,y}\n@data\n1,x,2\n",
-    "sparse ARFF": "@attribute a real\n@data\n{0 1}\n",
+    "line 3 is not {index value": "@attribute a real\n@data\n{1 1}\n",
 }
 
 
@@ -147,7 +154,6 @@ def test_options_choose_columns_and_rows(read):
     assert data.kept.tolist() == [True, False, False, True, True]
     assert "1 rows of other classes" in data.notes[0]
     assert "1 of 4 rows" in data.notes[1]
-    assert "identifier" in read(text, drop=("note",), **options).notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -182,9 +188,26 @@ def test_empty_cells_between_tabs_are_not_padding(read):
         read("1\t\ta\n3\t4\t\n5\t\tb\n")
 
 
-def test_a_short_row_far_down_is_found(read):
-    with pytest.raises(InputError, match="line 502 has 2 cells"):
-        read(HEADER + BODY * 100 + "1,2\n")
+@pytest.mark.parametrize(
+    ("ending", "message"),
+    [
+        ("1,2\n", "line 502 has 2 cells"),
+        ("1,2,no,3\n", "line 502 has 4 cells"),
+        ('"1,5",2\n', "line 502 has 2 cells"),
+        ("1,2\n1,2,no,\n", "line 502 has 2 cells"),
+        ("\n\n1,x,no\n", "line 504, column 'count' is not numeric"),
+        ('1,2,"no\n1,2,no"\n', "line 502 .* quote is not closed"),
+    ],
+)
+def test_a_fault_far_down_is_found_with_its_line(ending, message, read):
+    with pytest.raises(InputError, match=message):
+        read(HEADER + BODY * 100 + ending)
+
+
+def test_a_decimal_mark_may_be_settled_far_down(read):
+    text = "a;b\n" + "1.234;x\n5;y\n" * 100
+    assert read(text + "0,5;x\n").X[0, 0] == 1234
+    assert read(text + "0.5;x\n").X[0, 0] == 1.234
 
 
 @pytest.mark.parametrize(

@@ -54,3 +54,14 @@ def test_bad_input_gets_one_line(words, message, run):
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert message in err
     assert Path("partly.csv").read_text() == content
+
+
+def test_a_file_is_read_as_every_command_reads_it(run):
+    rows = (f"{k},{'ab'[k > 20]},{k * 7 % 5},{k % 3}" for k in range(1, 41))
+    Path("sorted.csv").write_text("\n".join(["Id,kind,x,z", *rows]))
+    outcome = run("reproduce sorted.csv iris --label kind --drop z --trials 1 --only defaults")
+    exported = run("export sorted.csv --label kind --drop z --model l01 --out case.npz")
+    said = exported.text.partition(" Wrote")[0]
+    assert "1 feature " in said
+    assert "Left out column 'Id'" in said
+    assert said in outcome.text
