@@ -31,6 +31,11 @@ MODELS = {
 _DATA = ("X_labeled", "y", "X_unlabeled")
 _WEIGHTS = ("c1", "c2", "lam", "lam1")
 _VARIANTS = ("surface", "penalty", "penalise_intercept", "balance")
+_STARTS = {
+    "subproblem": "xi eta gamma w r1 r2 r3 z s1 s2 s3 s4",
+    "s3vm": "",
+    "l01": "u z w b lam v",
+}
 _LAYOUTS = ("rows", "columns")
 _LINEARISATION = ("w_bar", "eta_bar", "gamma_bar")
 
@@ -47,6 +52,7 @@ class Case:
 
     Attributes:
         sigma: a suggestion for an ADMM. It is no part of the problem.
+        start: a suggested iterate 0 for that σ, by the variables' names in a trace.
         matrices: any of the papers' G, A, D and B. They are claims: the problem is the raw data.
         notes: what the reader of a file left out or assumed.
     """
@@ -56,6 +62,7 @@ class Case:
     name: str = "case"
     description: str = ""
     sigma: float | None = None
+    start: Mapping[str, Array] = field(default_factory=dict, repr=False)
     matrices: Mapping[str, Array] = field(default_factory=dict, repr=False)
     notes: tuple[str, ...] = ()
 
@@ -82,8 +89,9 @@ class Case:
             data = {name: getattr(problem.problem, name) for name in _DATA}
             data |= {name: getattr(problem, name) for name in _LINEARISATION}
         sigma = {} if self.sigma is None else {"sigma": self.sigma}
+        start = {f"start_{name}": values for name, values in self.start.items()}
         about = {"model": self.model, "description": self.description}
-        return {**about, **self.settings, **sigma, **data, **self.matrices}
+        return {**about, **self.settings, **sigma, **data, **self.matrices, **start}
 
 
 def write_case(path: files.PathLike, case: Case) -> None:
@@ -114,6 +122,8 @@ def read_case(path: files.PathLike) -> Case:
         matrices = _matrices(fields, "A" if model == "l01" else "GADB")
         if layout == "columns":
             matrices = {name: matrix.T for name, matrix in matrices.items()}
+        named = (name for name in _STARTS[model].split() if f"start_{name}" in fields)
+        start = {name: fields.array(f"start_{name}").ravel() for name in named}
         if fields.unused:
             raise InputError(
                 f"the model {model!r} has no field {listing(fields.unused)}, and ignoring one "
@@ -124,6 +134,7 @@ def read_case(path: files.PathLike) -> Case:
             name=Path(path).name,
             description=description,
             sigma=sigma,
+            start=start,
             matrices=matrices,
             notes=notes,
         )

@@ -44,7 +44,7 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--sigma",
         type=options.number(),
-        help="a σ to suggest to your ADMM (default 0.1; C/2 for l01)",
+        help="a σ to suggest to your ADMM (default 0.1; for l01 C/2, or C/4 if that is near 1)",
     )
     add("--no-matrices", dest="matrices", action="store_false", help="leave out G, A, D and B")
     options.add_data(parser, optional=True)
@@ -91,17 +91,16 @@ def _export_case(arguments: argparse.Namespace) -> None:
         announce("building the case")
         problem: Problem
         if arguments.model == "l01":
-            problem, sigma = split.dataset.zero_one_problem(arguments.c), arguments.c / 2
+            problem = split.dataset.zero_one_problem(arguments.c)
         else:
-            problem, sigma = options.s3vm_problem(arguments, split), 0.1
+            problem = options.s3vm_problem(arguments, split)
             if arguments.model != "s3vm":
                 problem = _subproblem(problem, arguments.step)
-        case = Case(problem, description=arguments.command_line, sigma=arguments.sigma or sigma)
+        case = Case(problem, description=arguments.command_line)
         case = _write(Path(arguments.out), case, arguments)
     said = terminal.describe(DataSummary.of_split(split, standardised=arguments.standardise))
-    said.append(
-        f"Wrote {arguments.out}, which poses {MODELS[case.model]}: {', '.join(case.fields)}"
-    )
+    held = dict.fromkeys("start_*" if name.startswith("start_") else name for name in case.fields)
+    said.append(f"Wrote {arguments.out}, which poses {MODELS[case.model]}: {', '.join(held)}")
     if arguments.matrices and not case.matrices:
         said.append(f"The matrices would have over {_MOST_ENTRIES:,} entries, and are left out.")
     console.show("\n".join([*said, f"Then: python -m verify.check {arguments.out} ANSWER"]))
@@ -125,7 +124,10 @@ def _subproblem(problem: S3VMProblem, step: int) -> Subproblem:
 
 def _write(path: Path, case: Case, arguments: argparse.Namespace) -> Case:
     from verify import matrices
+    from verify.certificates.starts import suggested_sigma, suggested_start
 
+    sigma = arguments.sigma or case.sigma or suggested_sigma(case.problem)
+    case = replace(case, sigma=sigma, start=suggested_start(case.problem, sigma))
     if arguments.matrices and matrices.entries(case.problem) <= _MOST_ENTRIES:
         case = replace(case, matrices=matrices.paper_matrices(case.problem))
     with console.ctrl_c_raises():

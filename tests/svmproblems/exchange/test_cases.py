@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from svmproblems import InputError
 from svmproblems.exchange import SUFFIXES, Case, read_answer, read_case, write_case
 from svmproblems.problems import underlying
 from verify import suite
+from verify.certificates.starts import suggested_start
 
 HANDWRITTEN = {
     "model": "s3vm",
@@ -30,6 +32,7 @@ def read(fields, tmp_path):
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_every_case_of_the_suite_comes_back_bit_for_bit(suffix, tmp_path):
     for case in suite.cases():
+        case = replace(case, start=suggested_start(case.problem, 0.5))
         write_case(tmp_path / f"case{suffix}", case)
         back = read_case(tmp_path / f"case{suffix}")
         assert back.notes == ()
