@@ -74,8 +74,9 @@ def off_by(problem: Problem, truth: Truth, w: Vector, tolerances: float, rng: Rn
     elif draw < 0.5:
         direction = unit(int(rng.integers(len(w))), len(w))
     program = truth.local_program(w)
-    rise = rational(tolerances) * TOLERANCE * (program.minimum or truth.objective(w))
-    return _along(program.at, w, direction, program.minimum, rise)
+    least = program.at(w)
+    rise = rational(tolerances) * TOLERANCE * (least or truth.objective(w))
+    return _along(program.at, w, direction, least, rise)
 
 
 def wrong_point(problem: Problem, truth: Truth, w: Vector, rng: Rng) -> Vector:

@@ -11,7 +11,7 @@ import numpy as np
 
 import algorithms
 import verify
-from benchmarks.oracle import answers, data
+from benchmarks.oracle import answers, data, ties
 from benchmarks.oracle.program import Vector, doubles
 from benchmarks.oracle.truth import Truth
 from svmproblems import Problem, S3VMProblem, Subproblem
@@ -25,6 +25,7 @@ ANSWERS = ("optimum", "inside", "outside", "wrong", "solver")
 # Timestamps have a target of their own, so they come twice in each round.
 _HOSTILE = (*(kind for kind in data.KINDS if kind != data.STANDARDISED), data.TIMESTAMPS)
 _EXACT_SHARE, _EXACT_SECONDS = 0.06, 5.0
+_TIED_SHARE, _UNTIED = 0.2, (data.STANDARDISED, "no-penalty")
 
 
 class Label(NamedTuple):
@@ -118,4 +119,7 @@ def _shared(number: int) -> tuple[Problem, Truth, Vector, float | None]:
         w = truth.descend(truth.minimiser)
     else:
         w = answers.stationary_point(problem, truth, rng)
+    if isinstance(problem, S3VMProblem) and kind not in _UNTIED and rng.random() < _TIED_SHARE:
+        problem, w = ties.with_a_tie(problem, w, rng)
+        truth = answers.truth_of(problem)
     return problem, truth, w, _EXACT_SECONDS if exact else None

@@ -26,6 +26,7 @@ from benchmarks.oracle.program import (
     doubles,
     rationals,
 )
+from benchmarks.oracle.ties import with_a_tie
 from svmproblems import S3VMProblem, Status, Subproblem, SubproblemResult, ZeroOneProblem
 from svmproblems.exchange import read_case
 
@@ -37,7 +38,7 @@ def first_seeds(count, model, answer, kind="standardised"):
 
 
 def test_the_oracle_imports_none_of_the_code_that_it_judges():
-    for name in ("program", "enumeration", "truth", "s3vm", "zero_one", "answers", "data"):
+    for name in ("program", "enumeration", "truth", "s3vm", "zero_one", "answers", "data", "ties"):
         tree = ast.parse(Path(oracle.__file__).with_name(f"{name}.py").read_text("utf-8"))
         for node in ast.walk(tree):
             if isinstance(node, ast.Import | ast.ImportFrom):
@@ -156,6 +157,15 @@ def test_answers_land_on_both_sides_of_the_tolerance(model):
 def test_known_optima_on_hard_data(name, optimum):
     case = read_case(Path(__file__).parents[1] / "faults" / "verdicts" / f"{name}.json")
     assert double(truth_of(case.problem).optimum) == pytest.approx(optimum, rel=1e-6)
+
+
+@pytest.mark.parametrize("surface", ["linear", "full"])
+def test_a_planted_tie_is_one(surface):
+    problem = S3VMProblem([[1.0], [-1], [3]], [1, -1, 1], [[2.0]], 0.4, surface=surface)
+    w = truth_of(problem).descend(rationals(np.ones(problem.n_coefficients)))
+    problem, w = with_a_tie(problem, w, np.random.default_rng(0))
+    standing = truth_of(problem).standing(rationals(doubles(w)))
+    assert (standing.tied, standing.may_pass, standing.may_fail) == (True, True, False)
 
 
 def test_a_seed_rebuilds_its_case():

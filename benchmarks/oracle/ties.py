@@ -1,0 +1,40 @@
+"""Change an S3VM so that it has a critical point with a tie, which random data seldom gives."""
+
+import dataclasses
+
+import numpy as np
+
+from benchmarks.oracle.data import Rng
+from benchmarks.oracle.program import ZERO, Term, Vector, dot, double, rational, rationals, unit
+from benchmarks.oracle.s3vm import S3VMTruth
+from svmproblems import S3VMProblem
+
+
+def with_a_tie(problem: S3VMProblem, w: Vector, rng: Rng) -> tuple[S3VMProblem, Vector]:
+    """The new problem and point, from a critical point w. As ever, the truth is found afresh."""
+    if problem.surface == "linear" and any(w[:-1]):
+        return _row_on_the_boundary(problem, w), w
+    return _coefficient_at_the_cap(problem, w, rng)
+
+
+def _row_on_the_boundary(problem: S3VMProblem, w: Vector) -> S3VMProblem:
+    """A linear surface's G ignores the rows, and half of each hinge costs a constant near f = 0."""
+    j = max(range(problem.n_features), key=lambda k: abs(w[k]))
+    x = problem.X.mean(axis=0)
+    x[j] = 0
+    x[j] = double(-(dot(rationals(x), w) + w[-1]) / w[j])
+    return dataclasses.replace(problem, X_unlabeled=np.vstack([problem.X_unlabeled, x]))
+
+
+def _coefficient_at_the_cap(
+    problem: S3VMProblem, w: Vector, rng: Rng
+) -> tuple[S3VMProblem, Vector]:
+    """Give the largest coefficient some or all of its slope back, and put the cap where it ends."""
+    truth = S3VMTruth(dataclasses.replace(problem, penalty="l1"))
+    w = truth.descend(w)
+    j = max(range(truth.size), key=lambda k: truth.slopes[k] * abs(w[k]))
+    share = rational(rng.choice([0, 0.5, 1, rng.random()]))
+    tilt = -share * truth.slopes[j] * (1 if w[j] > 0 else -1)
+    w = truth.local_program(w).plus([Term(unit(j, truth.size), ZERO, tilt, tilt)]).minimiser
+    cap = double(truth.slopes[j] * abs(w[j]))
+    return dataclasses.replace(problem, penalty="capped", lam=cap), w
