@@ -122,7 +122,8 @@ def hinges(sub: Subproblem, rows: Lift) -> tuple[Hinges, NDArray[np.int32]]:
     if not _stack(problem.y, problem.c1, sub.eta_bar, sub.gamma_bar, position, sign, cost):
         row = np.where(position < problem.n_rows, position, position - problem.n_unlabeled)
         rows = rows._replace(Z=rows.Z.take(row, axis=1))
-    return Hinges(rows, slopes(problem), sub.w_bar, sign, cost), position
+    # Numba would compile every kernel a second time for a read-only w̄.
+    return Hinges(rows, slopes(problem), sub.w_bar.copy(), sign, cost), position
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Algorithm 2 under the driver: its start, its residuals, its stop and its choice of σ."""
 
+import itertools
 import math
 import time
 from collections.abc import Iterator
@@ -7,12 +8,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from algorithms import driver, lift, repeats, sgs_admm
+from algorithms import driver, lift, probe_cases, repeats, sgs_admm
 from algorithms.blas import single_thread
 from algorithms.duality_gap import Gap, GapTest
 from algorithms.sgs_admm import Data, Scratch, Variables
 from algorithms.sgs_system import Systems
 from svmproblems import InputError, S3VMProblem, Status, Subproblem, SubproblemResult, validation
+from svmproblems.results import Probe
 from svmproblems.traces import SGSResiduals, SGSState, Transition
 from svmproblems.validation import Array
 
@@ -78,6 +80,7 @@ class SGSADMM:
             state=method.record(run.state),
             trace=tuple(method.recorded(step) for step in run.trace),
             residuals=tuple(method.residuals),
+            probe=_probe() if trace and warm_start is None else None,
         )
 
 
@@ -92,6 +95,12 @@ def sgs_admm_steps(
     """The iterations of a cold solve, one at a time, until the gap meets the tolerance."""
     method = _Iterations(SGSADMM(sub.problem), sub, tolerance, tau, adapt)
     return map(method.recorded, driver.transitions(method, method.start(None, sigma)))
+
+
+def _probe() -> Probe:
+    case = probe_cases.subproblem()
+    steps = sgs_admm_steps(case, sigma=probe_cases.SIGMA, adapt=False)
+    return case, tuple(itertools.islice(steps, probe_cases.ITERATIONS))
 
 
 class _Iterations:
@@ -126,7 +135,7 @@ class _Iterations:
         Z = self.rows.Z.take(np.where(costly < n, costly, costly - unlabeled), axis=1)
         sign = np.append(data.y, np.repeat([1.0, -1.0], unlabeled))[costly]
         cost = (self.weight * data.cost)[costly]
-        return lift.Hinges(self.rows._replace(Z=Z), data.slope, data.w_bar, sign, cost)
+        return lift.Hinges(self.rows._replace(Z=Z), data.slope, data.w_bar.copy(), sign, cost)
 
     def start(self, warm: SubproblemResult | None, sigma: float | None) -> _State:
         d, hinges = len(self.data.slope), len(self.data.cost)

@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from svmproblems.problems import Subproblem
 from svmproblems.traces import DCAStep, SGSResiduals, SGSState, Transition
 from svmproblems.validation import Array
+
+Probe = tuple[Subproblem, tuple[Transition[SGSState], ...]]
 
 
 class Status(StrEnum):
@@ -44,6 +47,8 @@ class SubproblemResult:
         state: sGS-ADMM's last state, from which a warm start resumes.
         trace: sampled iterations of sGS-ADMM.
         residuals: sGS-ADMM's residuals, each time that it tested them.
+        probe: with a trace from a cold start, a small subproblem and a few iterations of the same
+            code on it, which use the updates that this run may leave idle.
     """
 
     w: Array
@@ -57,6 +62,7 @@ class SubproblemResult:
     state: SGSState | None = field(default=None, repr=False)
     trace: tuple[Transition[SGSState], ...] = field(default=(), repr=False)
     residuals: tuple[SGSResiduals, ...] = field(default=(), repr=False)
+    probe: Probe | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -51,6 +51,7 @@ def render(report: Report) -> str:
         run_header=terminal.run_header,
         run_rows=lambda runs: map(terminal.run_row, runs),
         cell_text=text.cell_text,
+        setting=text.setting,
     )
 
 

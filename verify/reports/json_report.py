@@ -4,6 +4,7 @@ import dataclasses
 import json
 import math
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,9 @@ def _section(section: Section) -> dict[str, Any]:
 
 
 def _audit(audit: Audit) -> dict[str, Any]:
-    return {"verdict": audit.verdict, **_fields(audit, without=("checks",))}
+    claimant = audit.interval.solver if audit.interval else None
+    fields = _fields(audit, without=("checks",))
+    return {"verdict": audit.verdict, **fields, "lower_claimed_by": claimant}
 
 
 def _fields(record: Any, without: tuple[str, ...] = ()) -> dict[str, Any]:
@@ -52,6 +55,8 @@ def _fields(record: Any, without: tuple[str, ...] = ()) -> dict[str, Any]:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
+    if isinstance(value, Fraction):  # a better point that doubles cannot hold
+        return str(value)
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if dataclasses.is_dataclass(value):

@@ -178,7 +178,7 @@ class Report:
 
     Attributes:
         command: the line that repeats the run.
-        caveats: what the verdict does not cover. They belong right beside it.
+        caveats: the samples that the verdict rests on, and what was left out.
     """
 
     command: str

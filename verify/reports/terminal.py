@@ -57,7 +57,9 @@ class _Writer:
         yield f"Verdict: {verdict_sentence(report)}"
 
     def section(self, section: Section) -> Iterator[str]:
-        settings = ", ".join(f"{name}={value}" for name, value in section.settings.items())
+        settings = ", ".join(
+            f"{name}={text.setting(value)}" for name, value in section.settings.items()
+        )
         yield from self.say(f"{section.title}: {settings}" if settings else section.title)
         if section.audits:
             yield from self.audits(section.audits)

@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 import algorithms
+from algorithms.estimators import QuadraticS3VM, quadratic_s3vm
 from cvxmodels import backends
-from svmproblems import datasets
+from svmproblems import Status, datasets
 from tests.bad_days import BAD_DAYS, CLOUD, LABELS
-from verify.commands.compare import limits, zero_one
+from verify.commands.compare import limits, sample, zero_one
 
 
 @pytest.fixture
@@ -32,7 +33,8 @@ def gaps(report, subject):
 def test_the_main_job(compare):
     code, out, err, report = compare("heart")
     assert (code, err, report["verdict"]) == (0, "", "pass")
-    assert len(out.splitlines()) <= 60
+    assert len(out.splitlines()) <= 66
+    assert report["caveats"] == []
     for words in ("(24)-(33)", "DCA descent", "unlabeled error", "γ*", "no bound", "lower bound"):
         assert words in out
     sizes = [report["data"][name] for name in ("rows", "features", "labeled", "unlabeled")]
@@ -50,6 +52,7 @@ def test_every_offline_set_is_certified_without_a_reference(name, compare):
     code, out, *_ = compare(f"{name} --seed 1 --time-limit 0")
     assert code == 0
     assert "not run" in out
+    assert "(--time-limit 0). Verdict: PASS" in " ".join(out.split())
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -86,7 +89,7 @@ def test_the_same_seed_gives_the_same_numbers_in_a_fresh_process(compare, tmp_pa
 
 def test_five_iterations_are_not_convergence(compare):
     code, out, *_ = compare("heart --model s3vm --sgs-max-iterations 5")
-    assert code in (1, 3)
+    assert code == 3
     assert "did not converge" in out
     assert "after 5 iterations (--sgs-max-iterations)" in out
 
@@ -102,25 +105,85 @@ def test_a_wrong_answer_fails(compare, monkeypatch):
     assert compare("iris --model s3vm").code == 1
 
 
-def test_only_a_large_problem_excuses_an_unfinished_sgs_admm(compare, monkeypatch):
-    monkeypatch.setattr(limits, "SGS", limits.Limit(1e-9, 1e-9))
-    assert compare("heart --model s3vm --time-limit 0").code != 0
+def statuses(report):
+    return [{run["solver"]: run["status"] for run in each["runs"]} for each in report["sections"]]
+
+
+@pytest.mark.parametrize(
+    ("words", "solver", "status"),
+    [
+        ("--model s3vm --sgs-time-limit 1e-9", "sGS-ADMM", "time limit"),
+        ("--model s3vm --sgs-max-iterations 60", "sGS-ADMM", "iteration limit"),
+        ("--model l01 --l01-max-iterations 30", "ADMM", "iteration limit"),
+    ],
+)
+@pytest.mark.parametrize("large", [False, True])
+def test_a_stopped_solver_is_inconclusive(words, solver, status, large, compare, monkeypatch):
+    monkeypatch.setattr(limits, "is_large", lambda problem: large)
+    code, _, _, report = compare(f"heart --time-limit 0 {words}")
+    assert code == 3
+    assert [each[solver] for each in statuses(report)] == [status]
+
+
+def test_a_stopped_start_is_not_hidden_by_later_steps(compare, monkeypatch):
+    solve = algorithms.solve_s3vm
+
+    def cut(*arguments, **options):
+        fit = solve(*arguments, **options)
+        start = dataclasses.replace(fit.start, status=Status.ITERATION_LIMIT)
+        return dataclasses.replace(fit, start=start)
+
+    monkeypatch.setattr(algorithms, "solve_s3vm", cut)
+    code, _, _, report = compare("iris --model s3vm --time-limit 0")
+    assert (code, report["sections"][0]["runs"][0]["status"]) == (3, "iteration limit")
+
+
+@pytest.fixture
+def heart_is_large(monkeypatch):
     monkeypatch.setattr(limits, "is_large", lambda problem: True)
-    code, out, _, report = compare("heart --model s3vm --time-limit 0")
-    assert code == 0
-    assert "Not in the verdict" in out
-    assert "did not finish" in report["caveats"][0]
-    assert compare("heart --model s3vm --time-limit 0 --sgs-time-limit 1e-9").code != 0
+    monkeypatch.setattr(limits, "sample_rows", lambda coefficients: 100)
+    monkeypatch.setattr(limits, "SAMPLE_COEFFICIENTS", 30)
 
 
-def test_only_many_rows_excuse_an_unfinished_zero_one_admm(compare, monkeypatch):
-    monkeypatch.setattr(zero_one, "iteration_limit", lambda problem: 9)
-    assert compare("heart --model l01").code == 3
-    monkeypatch.setattr(limits, "ZERO_ONE_ADMM_ROWS", 100)
-    code, _, _, report = compare("heart --model l01")
+def test_on_a_large_set_the_slow_solvers_run_on_a_named_sample(compare, heart_is_large):
+    outcome = compare("heart --seed 2")
+    report = outcome.report
+    assert outcome.code == 0
+    assert "100 of the 270 rows and 6 of the 13 features (seed 2)" in report["caveats"][0]
+    assert "sample of 100 of the 270 rows (seed 2)" in report["caveats"][1]
+    assert " ".join([*report["caveats"], "Verdict: PASS"]) in outcome.text
+    whole, part, *_ = found = statuses(report)
+    assert (set(whole), part["sGS-ADMM"]) == ({"fast solver"}, "converged")
+    assert {status for each in found for status in each.values()} == {"converged"}
+    assert [each["settings"]["labeled"] for each in report["sections"]] == [27, 10, 270, 100]
+    assert compare("heart --seed 2").report["checks"] == report["checks"]
+
+
+def test_a_solver_that_is_stopped_on_the_sample_is_inconclusive(
+    compare, heart_is_large, monkeypatch
+):
+    monkeypatch.setattr(limits, "SGS_SECONDS", 1e-9)
+    assert compare("heart --model s3vm --time-limit 0").code == 3
+
+
+def test_only_a_sample_stands_in_for_an_unfinished_zero_one_admm(
+    compare, heart_is_large, monkeypatch
+):
+    monkeypatch.setattr(zero_one, "iteration_limit", lambda p: 30 if p.n_rows > 100 else 10**5)
+    code, _, _, report = compare("heart --model l01 --time-limit 0")
     assert code == 0
-    assert "did not converge in 9 iterations" in report["caveats"][0]
-    assert compare("heart --model l01 --l01-max-iterations 9").code == 3
+    assert "did not converge in 30 iterations" in report["caveats"][0]
+    assert [each["ADMM"] for each in statuses(report)] == ["iteration limit", "converged"]
+    monkeypatch.setattr(limits, "is_large", lambda problem: False)
+    assert compare("heart --model l01 --time-limit 0").code == 3
+
+
+def test_a_sample_keeps_a_label_of_a_rare_class():
+    y = np.append(np.ones(49_999), -1)
+    data = datasets.Dataset("rare", np.arange(50_000.0)[:, None], y, ("x",), ("a", "b"))
+    part = sample.sampled(datasets.split(data, 20_000), "full", seed=0)
+    assert (len(part.labeled), len(part.unlabeled)) == (800, 1200)
+    assert set(part.dataset.y[part.labeled]) == {-1, 1}
 
 
 def test_exact_adds_the_interval_and_the_grade(compare):
@@ -158,6 +221,56 @@ def test_predictions_follow_the_file(model, compare, tmp_path):
     written = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
     assert [row["predicted"] for row in written] == ["'=a", "b", "", "'=a", "", "b", "'=a", "b"]
     assert [row["given"] for row in written] == ["'=a", "b", "", "", "", "", "'=a", "b"]
+
+
+def decision_values(path):
+    return [float(row["decision_value"]) for row in csv.DictReader(path.read_text().splitlines())]
+
+
+def test_predictions_are_the_audited_classifiers(compare, tmp_path):
+    report = compare("heart --model s3vm --time-limit 0 --predictions out.csv").report
+    data = datasets.load("heart")
+    y = data.y.copy()
+    y[datasets.split(data).unlabeled] = np.nan
+    expected = QuadraticS3VM().fit(data.X, y).decision_function(data.X)
+    assert decision_values(tmp_path / "out.csv") == pytest.approx(expected, abs=1e-6)
+    assert [each["verdict"] for each in report["sections"][-1]["audits"]] == ["pass"]
+    assert statuses(report)[-1] == {"QuadraticS3VM": "converged"}
+
+
+def test_a_weight_that_is_given_chooses_the_model_even_at_its_default(compare, tmp_path):
+    report = compare("heart --model s3vm --time-limit 0 --c1 1 --predictions out.csv").report
+    (section,), X = report["sections"], datasets.load("heart").standardised().X
+    Q, b, c = (np.array(section["surface"][name]) for name in "Qbc")
+    expected = ((X @ Q) * X).sum(axis=1) / 2 + X @ b + c
+    assert decision_values(tmp_path / "out.csv") == pytest.approx(expected)
+
+
+def test_a_surface_that_is_given_reaches_the_classifier(compare):
+    report = compare("heart --model s3vm --time-limit 0 --surface full --predictions o.csv").report
+    assert report["sections"][-1]["settings"]["surface"] == "full"
+
+
+@pytest.mark.parametrize(
+    ("module", "words", "fields", "code"),
+    [
+        (quadratic_s3vm, "", {"w": np.ones(5)}, 1),
+        (quadratic_s3vm, "", {"status": Status.ITERATION_LIMIT}, 3),
+        (algorithms, "", {"w": np.ones(5)}, 1),
+        (algorithms, "--c1 2", {"status": Status.INACCURATE}, 3),
+    ],
+)
+def test_no_predictions_come_from_a_fit_that_did_not_pass(
+    module, words, fields, code, compare, monkeypatch, tmp_path
+):
+    solve = module.solve_s3vm
+    monkeypatch.setattr(
+        module, "solve_s3vm", lambda *a, **k: dataclasses.replace(solve(*a, **k), **fields)
+    )
+    outcome = compare(f"iris --model s3vm --surface linear --predictions out.csv {words}")
+    assert outcome.code == code
+    assert "No predictions were written" in outcome.text
+    assert not (tmp_path / "out.csv").exists()
 
 
 @pytest.mark.parametrize(

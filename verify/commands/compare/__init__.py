@@ -1,15 +1,15 @@
 """The compare command: its options, and the order of its work."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from cvxmodels import backends
 from svmproblems import datasets
 from verify.audits.verdicts import Verdict
 from verify.commands import console, options, output
-from verify.commands.compare import limits
-from verify.commands.compare.job import Findings, Job
-from verify.commands.compare.predictions import write_predictions
+from verify.commands.compare import limits, predictions
+from verify.commands.compare.job import Account, Findings, Job
 from verify.commands.runner import Command
 from verify.reports.record import DataSummary, Report
 
@@ -29,6 +29,7 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_data(parser)
     options.add_hyperparameters(parser)
+    predictions.mark_defaults(parser)
     add = parser.add_argument_group("our solvers").add_argument
     add(
         "--sgs-max-iterations",
@@ -40,7 +41,7 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
         "--sgs-time-limit",
         type=options.number(),
         metavar="SECONDS",
-        help=f"time for DCA with sGS-ADMM (default {limits.SGS})",
+        help=f"time for DCA with sGS-ADMM (default {limits.SGS_SECONDS:g})",
     )
     add(
         "--l01-max-iterations",
@@ -59,7 +60,9 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_judging(parser, time_limit=str(limits.REFERENCES))
     output.add_arguments(parser).add_argument(
-        "--predictions", metavar="FILE", help="write the label found for each row, as CSV"
+        "--predictions",
+        metavar="FILE",
+        help="write each row's label as CSV: by the classifier, or by the model if you set weights",
     )
 
 
@@ -72,44 +75,46 @@ def _run(arguments: argparse.Namespace) -> Verdict:
     with console.progress() as announce:
         announce("reading the data")
         split = options.load_split(arguments)
-        found = _compare(arguments, split, announce)
+        s3vm = None if arguments.model == "l01" else options.s3vm_problem(arguments, split)
+        large = limits.is_large(s3vm or split.dataset.zero_one_problem())
+        account = Account(limits.REFERENCES.seconds(arguments.time_limit, large=large))
+        found, predictor = _compare(Job(arguments, split, announce, account))
     report = Report(
         command=arguments.command_line,
         sections=tuple(each.section for each in found),
         data=DataSummary.of_split(split, standardised=arguments.standardise),
         seed=arguments.seed,
-        caveats=tuple(caveat for each in found for caveat in each.caveats),
+        caveats=(*(caveat for each in found for caveat in each.caveats), *account.caveats()),
     )
+    if arguments.predictions is None:
+        return output.publish(report, arguments)
+    if not predictor.fit or report.verdict is Verdict.FAIL:
+        why = "a check failed" if predictor.fit else "their fit did not pass"
+        withheld = f"No predictions were written to {arguments.predictions}: {why}."
+        return output.publish(replace(report, caveats=(*report.caveats, withheld)), arguments)
     verdict = output.publish(report, arguments)
-    if arguments.predictions is not None:
-        with console.ctrl_c_raises():
-            write_predictions(arguments.predictions, split.dataset, found[0].decision_values)
+    with console.ctrl_c_raises():
+        predictions.write(arguments.predictions, split.dataset, predictor.decision_values)
     return verdict
 
 
-def _compare(
-    arguments: argparse.Namespace, split: datasets.Split, announce: console.Announce
-) -> list[Findings]:
-    s3vm = None if arguments.model == "l01" else options.s3vm_problem(arguments, split)
-    zero_one = None if arguments.model == "s3vm" else split.dataset.zero_one_problem(arguments.c)
-    large = limits.is_large(s3vm or split.dataset.zero_one_problem())
-    seconds = limits.REFERENCES.seconds(arguments.time_limit, large=large)
-
-    announce("loading the solvers (the first run compiles them)")
+def _compare(job: Job) -> tuple[list[Findings], Findings]:
+    """All the findings, and those whose fit would give the predictions."""
+    job.announce("loading the solvers (the first run compiles them)")
     from algorithms.blas import single_thread
-    from verify.commands.compare.s3vm import compare_s3vm
-    from verify.commands.compare.zero_one import compare_zero_one
+    from verify.commands.compare import models
 
-    found = []
+    arguments, found = job.arguments, []
     with single_thread():
-        if s3vm:
-            share = limits.S3VM_SHARE if zero_one else 1.0
-            job = Job(arguments, split, announce, share * seconds)
-            found.append(compare_s3vm(s3vm, job))
-            seconds -= job.spent
-        if zero_one:
-            found.append(compare_zero_one(zero_one, Job(arguments, split, announce, seconds)))
-    return found
+        if arguments.model != "l01":
+            later = (1 - limits.S3VM_SHARE) * job.seconds() * (arguments.model == "both")
+            found += models.s3vm(replace(job, reserve=later))
+        if arguments.model != "s3vm":
+            found += models.zero_one(job)
+        if arguments.predictions is None or predictions.weights_were_set(arguments):
+            return found, found[0]
+        predictor = predictions.by_estimator(job)
+    return [*found, predictor], predictor
 
 
 COMMAND = Command(

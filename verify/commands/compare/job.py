@@ -1,9 +1,10 @@
 """What the comparison of one model is given, and what it gives back."""
 
 import argparse
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from svmproblems import S3VMProblem, Status
 from svmproblems.datasets import Split
 from svmproblems.validation import Array
 from verify.audits.verdicts import Audit
@@ -12,38 +13,74 @@ from verify.reports.record import Section
 
 
 @dataclass
+class Account:
+    """The time that the references may use, and what they left out, with the reasons."""
+
+    seconds: float
+    spent: float = 0.0
+    left_out: dict[str, None] = field(default_factory=dict)
+    reasons: dict[str, None] = field(default_factory=dict)
+
+    def record(self, task: str, status: Status | None, note: str = "") -> None:
+        """A reference that did not come to an end has checked nothing."""
+        if status in (None, Status.TIME_LIMIT, Status.ITERATION_LIMIT, Status.FAILED):
+            self.left_out[task] = None
+            self.reasons[note.rstrip(".") or str(status)] = None
+
+    def caveats(self) -> tuple[str, ...]:
+        if not self.left_out:
+            return ()
+        why = "; ".join(self.reasons) if self.seconds else "--time-limit 0"
+        return (f"Left out, wholly or in part: CVXPY on {', '.join(self.left_out)} ({why}).",)
+
+
+@dataclass(frozen=True)
 class Job:
-    """The options and the data, and the account of the time that the references may use."""
+    """The options and the data. `reserve` is the references' time that is kept for later jobs."""
 
     arguments: argparse.Namespace
     split: Split
     announce: Announce
-    reference_seconds: float
-    spent: float = 0.0
+    account: Account
+    reserve: float = 0.0
 
     def seconds(self, share: float = 1.0) -> float:
         """A share of what is left, so that one slow reference does not starve the next."""
-        return share * max(0.0, self.reference_seconds - self.spent)
+        return share * max(0.0, self.account.seconds - self.account.spent - self.reserve)
 
-    def judging(self, share: float) -> dict[str, Any]:
+    def judging(self, share: float, *, cross_check: bool = True) -> dict[str, Any]:
         """The options of an audit."""
         return {
             "tolerance": self.arguments.tolerance,
-            "solver": self.arguments.solver,
+            "solver": self.arguments.solver if cross_check else None,
             "time_limit": self.seconds(share),
         }
 
     def charged(self, audit: Audit) -> Audit:
-        self.spent += sum(run.seconds for run in audit.references)
+        for run in audit.references:
+            self.account.spent += run.seconds
+            self.account.record(audit.subject, run.status, run.note)
         return audit
 
 
 class Findings(NamedTuple):
-    """`decision_values` has an entry for each row of the data set, in its order."""
+    """`decision_values` has an entry for each row of the data set, and `fit` judges their model."""
 
     section: Section
     decision_values: Array
+    fit: Audit
     caveats: tuple[str, ...] = ()
+
+
+def s3vm_settings(problem: S3VMProblem) -> dict[str, Any]:
+    usual = ("c1", "c2", "lam", "lam1", "surface", "penalty")
+    unusual = [
+        name
+        for name in ("balance", "penalise_intercept")
+        if getattr(problem, name) != getattr(S3VMProblem, name)
+    ]
+    settings = {name: getattr(problem, name) for name in (*usual, *unusual)}
+    return {"labeled": problem.n_labeled, "unlabeled": problem.n_unlabeled, **settings}
 
 
 def joined(subject: str, *audits: Audit) -> Audit:

@@ -1,4 +1,4 @@
-"""Default time limits. Size decides them, never the clock, so that a slow solver is not excused."""
+"""Default limits and samples. Size decides them, never the clock, so that runs repeat."""
 
 from typing import NamedTuple
 
@@ -7,12 +7,13 @@ from svmproblems import S3VMProblem, ZeroOneProblem
 S3VM_SHARE = 0.85
 """Of the references' time, when the L0/1 model is still to come."""
 
-ZERO_ONE_ADMM_ROWS = 2_000
-"""Beyond this the L0/1 ADMM is not expected to come to rest: its b moves by |T| / rows a step."""
+ZERO_ONE_PATIENCE = 4
+"""Where no sample can stand in for it, the L0/1 ADMM gets this many times its usual iterations."""
 
-ZERO_ONE_PATIENCE = 10
-"""Where that ADMM is in the verdict, it gets this many times its usual iterations."""
+SGS_SECONDS = 60.0
+SAMPLE_COEFFICIENTS = 600
 
+_SAMPLE_ROWS, _SAMPLE_ENTRIES = 2_000, 250_000
 _LARGE_ENTRIES = 1_000_000
 _LARGE_COEFFICIENTS = 2_500
 # What a row costs an iteration, apart from its coefficients.
@@ -32,10 +33,13 @@ class Limit(NamedTuple):
         return f"{self.usual:g}, or {self.large:g} on a large problem"
 
 
-REFERENCES = Limit(60, 12)
-SGS = Limit(60, 10)
+REFERENCES = Limit(60, 30)
 
 
 def is_large(problem: S3VMProblem | ZeroOneProblem) -> bool:
     entries = problem.n_rows * (problem.n_coefficients + _ROW_OVERHEAD)
     return entries > _LARGE_ENTRIES or problem.n_coefficients > _LARGE_COEFFICIENTS
+
+
+def sample_rows(coefficients: int) -> int:
+    return min(_SAMPLE_ROWS, _SAMPLE_ENTRIES // (coefficients + _ROW_OVERHEAD))

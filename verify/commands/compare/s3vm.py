@@ -1,9 +1,10 @@
 """The S3VM: run DCA three ways, have ours audited, and gather the figures."""
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,14 +14,15 @@ import verify
 from algorithms import lift
 from cvxmodels.sizes import first_iteration_seconds
 from svmproblems import S3VMProblem, S3VMResult, Status, SubproblemResult, TooLargeError
+from svmproblems.traces import DCAStep
 from svmproblems.validation import Array
 from verify.audits.dca import audit_dca
 from verify.audits.sgs_admm import audit_inner_traces
-from verify.audits.verdicts import Audit
+from verify.audits.verdicts import Audit, Check
 from verify.certificates.s3vm import objective, subproblem_objective
 from verify.certificates.surface import decision_values
 from verify.commands.compare import limits
-from verify.commands.compare.job import Findings, Job, joined
+from verify.commands.compare.job import Findings, Job, joined, s3vm_settings
 from verify.commands.compare.predictions import predicted_signs
 from verify.reports.record import Descent, ResidualHistory, Run, Section, Surface
 
@@ -37,35 +39,52 @@ _REFERENCE_ZERO = 1e-6
 Result = TypeVar("Result", S3VMResult, SubproblemResult)
 
 
-def compare_s3vm(problem: S3VMProblem, job: Job) -> Findings:
+def compare_s3vm(
+    problem: S3VMProblem,
+    job: Job,
+    *,
+    with_sgs: bool = True,
+    cross_check: bool = True,
+    exact: float | None = None,
+) -> Findings:
+    """Without `cross_check`, CVXPY is asked only about an answer that nothing else settles."""
     _load_kernels()
-    fast = _fit(problem, job, "newton")
-    paper, caveat = _fit_as_in_the_paper(problem, job)
-    reference = _reference(
-        problem, job, job.arguments.solver, _WHOLE, 0.45, _reference_dca(problem)
-    )
-    fits = {"sGS-ADMM": paper, "fast solver": fast, job.arguments.solver: reference}
+    arguments, fast = job.arguments, _fit(problem, job, "newton")
+    fits: dict[str, S3VMResult | Run] = {"fast solver": fast}
+    paper = None
+    if with_sgs:
+        paper = _fit(problem, job, "sgs_admm", **_sgs_limits(job), trace=True)
+        fits = {"sGS-ADMM": paper, **fits}
+    if cross_check:
+        solve = functools.partial(cvxmodels.solve_s3vm, problem)
+        fits[arguments.solver] = _reference(problem, job, arguments.solver, _WHOLE, 0.45, solve)
     ended = {name: fit for name, fit in fits.items() if isinstance(fit, S3VMResult)}
-    judged = [fit for fit in (None if caveat else paper, fast) if isinstance(fit, S3VMResult)]
 
-    audits = [_audit(problem, job, fit, ended, fit is judged[0]) for fit in judged]
-    if caveat and isinstance(paper, S3VMResult):
-        sampled = _audit_blocks(problem, job, paper)
-        audits.append(joined("The sampled iterations of the unfinished sGS-ADMM", sampled))
+    audits = []
+    for fit in filter(None, (paper, fast)):
+        audits.append(_audit(problem, job, fit, ended, exact, cross_check))
+        exact = exact if _unfinished(fit) else None
     runs = [_run(problem, job, name, fit) for name, fit in fits.items()]
-    runs += _one_subproblem(problem, job, fast, with_sgs=not caveat)
+    timed = []
+    if cross_check:
+        timed = list(_one_subproblem(problem, job, fast, bool(paper and not _unfinished(paper))))
+    stopped = [
+        Check.converged(run.solver, run.status, run.iterations or 0)
+        for run in timed
+        if run.ours and run.status and run.status is not Status.CONVERGED
+    ]
+    cold = [Audit(subject="One subproblem, from cold", checks=tuple(stopped))] if stopped else []
     section = Section(
         title="S3VM",
-        settings=_settings(problem),
-        audits=tuple(audits),
-        runs=tuple(runs),
+        settings=s3vm_settings(problem),
+        audits=(*audits, *cold),
+        runs=(*runs, *timed),
         error_on="unlabeled",
         descents=tuple(_descent(problem, name, fit) for name, fit in ended.items() if fit.trace),
-        residuals=tuple(_residuals(paper)) if isinstance(paper, S3VMResult) else (),
+        residuals=tuple(_residuals(paper)) if paper else (),
         surface=_surface(problem, fast.w),
     )
-    values = decision_values(problem, fast.w, job.split.dataset.X)
-    return Findings(section, values, (caveat,) if caveat else ())
+    return Findings(section, decision_values(problem, fast.w, job.split.dataset.X), audits[-1])
 
 
 def _load_kernels() -> None:
@@ -76,7 +95,7 @@ def _load_kernels() -> None:
 
 
 def _fit(
-    problem: S3VMProblem, job: Job, method: str, time_limit: float | None = None, **inner: object
+    problem: S3VMProblem, job: Job, method: str, time_limit: float | None = None, **inner: Any
 ) -> S3VMResult:
     stage = f"DCA with {_NAMES[method]}"
     job.announce(stage)
@@ -92,29 +111,11 @@ def _fit(
     )
 
 
-def _fit_as_in_the_paper(problem: S3VMProblem, job: Job) -> tuple[S3VMResult | Run, str]:
-    """DCA with sGS-ADMM, and a caveat if it is left out of the verdict.
-
-    That happens only on a large problem, and never when the user has set one of its limits.
-    """
-    iterations, seconds = job.arguments.sgs_max_iterations, job.arguments.sgs_time_limit
-    optional = limits.is_large(problem) and iterations is None and seconds is None
-    seconds = limits.SGS.seconds(seconds, large=optional)
-    uncovered = "Not in the verdict: the answer of DCA with sGS-ADMM, which"
-    try:
-        fit = _fit(problem, job, "sgs_admm", seconds, max_iterations=iterations, trace=True)
-    except TooLargeError as error:
-        if not optional:
-            raise
-        skipped = Run(task=_WHOLE, solver="sGS-ADMM", ours=True, status=None, note=str(error))
-        return skipped, f"{uncovered} does not fit in memory."
-    if optional and fit.status is Status.TIME_LIMIT:
-        return fit, f"{uncovered} did not finish in {seconds:g} s (see --sgs-time-limit)."
-    return fit, ""
-
-
-def _reference_dca(problem: S3VMProblem) -> Callable[[str, float], S3VMResult]:
-    return functools.partial(cvxmodels.solve_s3vm, problem)
+def _sgs_limits(job: Job) -> dict[str, Any]:
+    return {
+        "time_limit": job.arguments.sgs_time_limit or limits.SGS_SECONDS,
+        "max_iterations": job.arguments.sgs_max_iterations,
+    }
 
 
 def _reference(
@@ -127,51 +128,78 @@ def _reference(
 ) -> Result | Run:
     """A CVXPY solve within a share of the time left, or the row that says why there is none."""
     job.announce(f"reference: {task} on {solver}")
-    reason = "Not run: too large for the time that was left (see --time-limit)."
+    subject = "the whole of DCA" if task == _WHOLE else "one (18) from cold"
+    reason = "too large for the time that was left"
     if first_iteration_seconds(problem) < job.seconds(share):
         try:
             result = solve(solver, job.seconds(share))
         except TooLargeError as error:
-            reason = f"Not run: {error}"
+            reason = str(error)
         else:
-            job.spent += result.seconds
+            job.account.spent += result.seconds
+            job.account.record(subject, result.status)
             return result
-    return Run(task=task, solver=solver, ours=False, status=None, note=reason)
+    job.account.record(subject, None, reason)
+    return Run(task=task, solver=solver, ours=False, status=None, note=f"Not run: {reason}.")
 
 
 def _audit(
-    problem: S3VMProblem, job: Job, fit: S3VMResult, fits: dict[str, S3VMResult], first: bool
+    problem: S3VMProblem,
+    job: Job,
+    fit: S3VMResult,
+    fits: dict[str, S3VMResult],
+    exact: float | None,
+    cross_check: bool,
 ) -> Audit:
-    """The fast solver and the other fits only propose bounds and points, which are verified."""
-    job.announce(f"judging the answer of {fit.solver}")
-    answer = verify.audit(
-        problem,
-        fit,
-        candidates=[x for x in fits.values() if x is not fit and np.isfinite(x.w).all()],
-        inner_solver=algorithms.solve_subproblem,
-        exact=job.arguments.exact if first else None,
-        **job.judging(0.3),
-    )
-    parts = [job.charged(answer)]
-    job.announce(f"replaying the steps of {fit.solver}")
-    reference = fits.get(job.arguments.solver)
-    steps = audit_dca(
-        problem,
-        fit.trace,
-        inner_solver=algorithms.solve_subproblem,
-        reference_steps=reference.trace if reference else (),
-        **job.judging(0.6),
-    )
-    parts.append(job.charged(steps))
-    if any(solve.state is not None for solve in _solves(fit).values()):
-        audit = joined("DCA with sGS-ADMM", *parts, _audit_blocks(problem, job, fit))
-        return replace(audit, notes=(*_unfinished(fit), *audit.notes))
-    return joined("DCA with the fast solver", *parts)
+    """The fast solver and the other fits only propose bounds and points, which are verified.
+
+    A run that did not converge claims no answer. It is judged on the steps that it finished.
+    """
+    is_paper = any(solve.state is not None for solve in _solves(fit).values())
+    subject = "DCA with sGS-ADMM" if is_paper else "DCA with the fast solver"
+    job.announce(f"judging {subject}")
+    if status := _unfinished(fit):
+        check = Check.converged(subject, status, fit.iterations)
+        parts = [Audit(subject=subject, checks=(check,), notes=tuple(_stops(fit)))]
+    else:
+        answer = verify.audit(
+            problem,
+            fit,
+            candidates=[x for x in fits.values() if x is not fit and np.isfinite(x.w).all()],
+            inner_solver=algorithms.solve_subproblem,
+            exact=exact,
+            **job.judging(0.3),
+        )
+        parts = [job.charged(answer)]
+    if finished := list(itertools.takewhile(_was_solved, fit.trace)):
+        job.announce(f"replaying the steps of {subject}")
+        reference = fits.get(job.arguments.solver)
+        steps = audit_dca(
+            problem,
+            finished,
+            inner_solver=algorithms.solve_subproblem,
+            reference_steps=reference.trace if reference else (),
+            **job.judging(0.6, cross_check=cross_check),
+        )
+        parts.append(job.charged(steps))
+    if is_paper:
+        parts.append(_audit_blocks(problem, job, fit))
+    return joined(subject, *parts)
 
 
-def _unfinished(fit: S3VMResult) -> Iterator[str]:
+def _was_solved(step: DCAStep) -> bool:
+    return step.inner is not None and step.inner.status is Status.CONVERGED
+
+
+def _unfinished(fit: S3VMResult) -> Status | None:
+    """Why DCA, or any solve inside it, did not converge."""
+    statuses = (fit.status, *(solve.status for solve in _solves(fit).values()))
+    return next((status for status in statuses if status is not Status.CONVERGED), None)
+
+
+def _stops(fit: S3VMResult) -> Iterator[str]:
     for place, solve in _solves(fit).items():
-        if option := _LIMIT_OPTIONS.get(solve.status):
+        if solve.state is not None and (option := _LIMIT_OPTIONS.get(solve.status)):
             yield f"In {place}, sGS-ADMM stopped after {solve.iterations:,} iterations ({option})."
 
 
@@ -188,6 +216,8 @@ def _solves(fit: S3VMResult) -> dict[str, SubproblemResult]:
 def _run(problem: S3VMProblem, job: Job, solver: str, fit: S3VMResult | Run) -> Run:
     if isinstance(fit, Run):
         return fit
+    if solver in _NAMES.values():
+        fit = replace(fit, status=_unfinished(fit) or fit.status)
     row = functools.partial(_row, _WHOLE, solver, fit)
     if not np.isfinite(fit.w).all():
         return row()
@@ -218,7 +248,7 @@ def _row(
 
 
 def _one_subproblem(
-    problem: S3VMProblem, job: Job, fit: S3VMResult, *, with_sgs: bool
+    problem: S3VMProblem, job: Job, fit: S3VMResult, with_sgs: bool
 ) -> Iterator[Run]:
     """Every solver from cold on the first step's subproblem, for its time."""
     sub = algorithms.linearise(problem, fit.trace[0].w if fit.trace else fit.w)
@@ -230,24 +260,12 @@ def _one_subproblem(
 
     job.announce("timing one subproblem")
     if with_sgs:
-        limit = {"max_iterations": job.arguments.sgs_max_iterations, "time_limit": limits.SGS.large}
-        yield row("sGS-ADMM", algorithms.solve_subproblem(sub, "sgs_admm", **limit))
+        yield row("sGS-ADMM", algorithms.solve_subproblem(sub, "sgs_admm", **_sgs_limits(job)))
     yield row("fast solver", algorithms.solve_subproblem(sub))
     solve = functools.partial(cvxmodels.solve_subproblem, sub)
     for solver in dict.fromkeys([job.arguments.solver, *_PEERS]):
         result = _reference(problem, job, solver, _ONE_STEP, 0.5, solve)
         yield result if isinstance(result, Run) else row(solver, result)
-
-
-def _settings(problem: S3VMProblem) -> dict[str, object]:
-    usual = ("c1", "c2", "lam", "lam1", "surface", "penalty")
-    unusual = [
-        name
-        for name in ("balance", "penalise_intercept")
-        if getattr(problem, name) != getattr(S3VMProblem, name)
-    ]
-    settings = {name: getattr(problem, name) for name in (*usual, *unusual)}
-    return {"labeled": problem.n_labeled, "unlabeled": problem.n_unlabeled, **settings}
 
 
 def _descent(problem: S3VMProblem, solver: str, fit: S3VMResult) -> Descent:
