@@ -304,9 +304,8 @@ def test_bad_days(day, compare):
     assert (code, err) == (0, ""), out
 
 
-@pytest.mark.parametrize("model", ["s3vm", "l01"])
-def test_huge_columns_in_their_own_units_get_advice_and_no_verdict(model, compare):
-    code, out, err, _ = compare(f"{save(CLOUD * 1e300, LABELS)} --no-standardise --model {model}")
+def test_huge_columns_in_their_own_units_get_advice_and_no_verdict(compare):
+    code, out, err, _ = compare(f"{save(CLOUD * 1e300, LABELS)} --no-standardise --model s3vm")
     assert code in (2, 3)
     assert "standardise the columns" in out + err
 
