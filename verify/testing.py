@@ -7,9 +7,9 @@ from svmproblems.exchange import Case, answer_from, read_case
 from svmproblems.files import PathLike
 from verify import suite
 from verify.checking import tables
-from verify.checking.findings import Finding
+from verify.checking.findings import Finding, Skipped
 from verify.checking.judge import Judge
-from verify.checking.solvers import Solver, try_solver
+from verify.checking.solvers import Solver, try_on_suite
 from verify.matrices import paper_matrices
 from verify.reports import terminal
 from verify.reports.record import Report
@@ -37,12 +37,24 @@ def assert_correct(case: Problem | Case | PathLike, answer: Any, **options: Any)
         raise AssertionError(terminal.render(report))
 
 
-def assert_solves(solver: Solver, model: str = "subproblem", **options: Any) -> None:
-    """Raise AssertionError unless the solver passes every case of the suite for this model."""
+def assert_solves(
+    solver: Solver, model: str = "subproblem", *, variants: bool = True, **options: Any
+) -> None:
+    """Raise AssertionError unless the solver passes every case of the suite for this model.
+
+    A variant of the paper's model is skipped, with a printed line, if the function cannot be told
+    about it or `variants` is False.
+    """
     __tracebackhide__ = True
     judge, cases = Judge(**options), suite.cases(model)
-    findings = [(case.name, try_solver(solver, case, judge)) for case in cases]
+    findings = []
+    for case in cases:
+        outcome = try_on_suite(solver, case, judge, variants=variants)
+        if isinstance(outcome, Skipped):
+            print(f"Skipped {case.name}: {outcome.reason}.")
+        else:
+            findings.append((case.name, outcome))
     if wrong := [(name, finding) for name, finding in findings if not finding]:
         lines = tables.lines(tables.table_of("case", wrong), "utf-8")
-        heading = f"{len(wrong)} of {len(cases)} cases do not pass"
+        heading = f"{len(wrong)} of {len(findings)} cases do not pass"
         raise AssertionError("\n".join([heading, *lines, *wrong[0][1].sentences]))

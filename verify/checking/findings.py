@@ -10,6 +10,13 @@ from verify.diagnosis.slips import Slip
 from verify.reports.record import Section
 
 
+@dataclass(frozen=True)
+class Skipped:
+    """A case or a file that has its row in the table, and no part in the verdict."""
+
+    reason: str
+
+
 @dataclass(frozen=True, eq=False)
 class Finding:
     """The audits give the verdict. The slips only explain it."""
@@ -20,9 +27,9 @@ class Finding:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def without_answer(cls, case: Case, cause: str) -> Self:
+    def without_answer(cls, case: Case, cause: str, verdict: Verdict = Verdict.FAIL) -> Self:
         """For a solver that raised, or a file among many that cannot be read."""
-        check = Check("there is a usable answer", "", 1.0, 0.0, Verdict.FAIL, cause)
+        check = Check("there is a usable answer", "", 1.0, 0.0, verdict, cause)
         return cls(case, (Audit(subject=MODELS[case.model], checks=(check,)),))
 
     @property

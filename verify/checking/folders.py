@@ -1,33 +1,46 @@
 """Many answers: a class's to one case, or one solver's to a folder of cases."""
 
+import os
 from collections.abc import Iterator
+from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import Path
 
 from svmproblems import InputError
-from svmproblems.exchange import SUFFIXES, Case, read_answer, read_case
+from svmproblems.exchange import SUFFIXES, Answer, Case, read_answer
+from verify.audits.verdicts import Verdict
 from verify.checking.findings import Finding
 from verify.checking.judge import Judge
 
 _ANSWER_SUFFIXES = (*SUFFIXES, ".npy", ".txt", ".csv", ".tsv", ".dat", ".out", ".gz", "")
+_LITTER = (
+    *(".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini", ".~lock.*#"),
+    *(".git", ".gitignore", ".gitkeep", ".ipynb_checkpoints", "__pycache__"),
+)
+# macOS's "._name" and Office's "~$name" lie beside the file that they are about.
+_COMPANIONS = ("._", "~$")
 
 
-def _visible_files(folder: Path) -> list[Path]:
-    return [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
-    ]
+def entries(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Every file in and below the folder, and every folder that has none to show."""
+    try:
+        names = sorted(folder.iterdir())
+    except OSError as error:
+        raise InputError(f"cannot read {folder}: {error.strerror}") from None
+    above = (*above, folder.resolve())
+    for path in names:
+        inside: list[Path] = []
+        if os.path.isdir(path) and not is_litter(path) and path.resolve() not in above:  # noqa: PTH112
+            with suppress(InputError):
+                inside = list(entries(path, above))
+        yield from inside or [path]
 
 
-def answer_files(folder: Path, besides: list[Path]) -> tuple[list[Path], list[Path]]:
-    """The files in and below the folder that may hold an answer, and the others."""
-    excluded = {path.resolve() for path in besides}
-    found = [path for path in _visible_files(folder) if path.resolve() not in excluded]
-    answers = [path for path in found if path.suffix.lower() in _ANSWER_SUFFIXES]
-    if not answers:
-        raise InputError(f"{folder} holds no answer files")
-    return answers, [path for path in found if path not in answers]
+def is_litter(path: Path) -> bool:
+    """What a file manager or a tool leaves in any folder."""
+    if path.name.startswith(_COMPANIONS):
+        return os.path.lexists(path.parent / path.name[2:])
+    return any(fnmatch(path.name, pattern) for pattern in _LITTER)
 
 
 def case_files(folder: Path) -> list[Path]:
@@ -37,19 +50,42 @@ def case_files(folder: Path) -> list[Path]:
     return found
 
 
-def check_file(case: Case, path: Path, judge: Judge) -> Finding:
-    """One unusable file does not keep the others from being marked."""
+def answered_cases(path: Path, cases: list[Path]) -> list[Path]:
+    """The cases whose stem is the file's name, less as few of its suffixes as possible."""
+    name = path.name.lower()
+    while name:
+        if found := [case for case in cases if case.stem.lower() == name]:
+            return found
+        name = name.rpartition(".")[0]
+    return []
+
+
+def has_answer_suffix(path: Path) -> bool:
+    return path.suffix.lower() in _ANSWER_SUFFIXES
+
+
+def is_readable(case: Case, path: Path) -> bool:
     try:
-        return judge.check(case, read_answer(path, case.problem))
+        _read(case, path)
+    except InputError:
+        return False
+    return True
+
+
+def check_file(case: Case, path: Path, judge: Judge) -> Finding:
+    """No one file keeps the others from being marked."""
+    try:
+        return judge.mark(case, _read(case, path))
     except InputError as error:
         return Finding.without_answer(case, str(error).removeprefix(f"{path}: "))
+    except Exception as error:
+        cause = f"internal error, so there is no verdict: {type(error).__name__}: {error}"
+        return Finding.without_answer(case, cause, Verdict.INCONCLUSIVE)
 
 
-def pairs(cases: list[Path], answers: list[Path]) -> Iterator[tuple[Case, Path | None]]:
-    """Each case with each answer of the same stem, or with None if there is none."""
-    for path in cases:
-        case = read_case(path)
-        matching = [answer for answer in answers if answer.stem.lower() == path.stem.lower()]
-        yield from ((case, answer) for answer in matching)
-        if not matching:
-            yield case, None
+def _read(case: Case, path: Path) -> Answer:
+    if os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises where permission is denied)
+        raise InputError("a folder with no file that can be read")
+    if not os.path.isfile(path):  # noqa: PTH113  (reading a pipe would never end)
+        raise InputError("a broken link, or not an ordinary file")
+    return read_answer(path, case.problem)

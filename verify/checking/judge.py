@@ -1,6 +1,6 @@
 """One answer to one case: every audit that applies to it, and then the diagnosis."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,15 @@ class Judge:
         else:
             work.coefficients(answer.coefficients, answer)
         return Finding(case, tuple(work.audits), tuple(distinct(work.slips)), tuple(work.notes))
+
+    def mark(self, case: Case, answer: Answer) -> Finding:
+        """`check`, where a solution was asked for: a right trace alone is not a pass."""
+        finding = self.check(case, answer)
+        if answer.coefficients is not None:
+            return finding
+        cause = "a trace, but no final coefficients"
+        missing = Finding.without_answer(case, cause, Verdict.INCONCLUSIVE)
+        return replace(finding, audits=(*missing.audits, *finding.audits))
 
 
 @dataclass(eq=False)

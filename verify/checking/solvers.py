@@ -1,10 +1,10 @@
 """Run a Python solver on a case. Whatever goes wrong inside it is a finding."""
 
-import importlib
 import inspect
-import sys
 import traceback
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,65 +12,91 @@ import numpy as np
 
 from svmproblems import InputError
 from svmproblems.exchange import Case, answer_from
-from verify.checking.findings import Finding
+from svmproblems.problems import underlying
+from verify.checking.findings import Finding, Skipped
 from verify.checking.judge import Judge
 from verify.matrices import paper_matrix, shapes
 
 Solver = Callable[..., Any]
+Around = Callable[[], AbstractContextManager[None]]
 
 _BY_NAME = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
+_WEIGHTS = ("c", "c1", "c2", "lam", "lam1")
+# These matrices are all that a surface changes.
+_LIFTED = {"G", "A", "B"}
 
 
-def load(name: str) -> Solver:
-    """From "module:function" or "folder/file.py:function". The current folder is searched."""
-    where, _, function = name.rpartition(":")
-    if not (where and function):
-        raise InputError(
-            f"--solver takes module:function, not {name!r} (--reference names CVXPY's solver)"
-        )
-    folder = Path.cwd()
-    if where.endswith(".py"):
-        folder, where = Path(where).resolve().parent, Path(where).stem
-    sys.path.insert(0, str(folder))
+def try_on_suite(
+    solver: Solver, case: Case, judge: Judge, around: Around = nullcontext, *, variants: bool = True
+) -> Finding | Skipped:
+    """The suite is our choice of cases, so it asks only what the function can be told."""
+    changed = _variant(case)
+    if changed and not variants:
+        return Skipped(f"{_settings(changed)} is not the paper's model")
+    takes_problem, names = _parameters(solver, case)
+    told = names | ({"surface"} if names >= _LIFTED else set())
+    if not takes_problem and (untold := {k: v for k, v in changed.items() if k not in told}):
+        return Skipped(f"{_settings(untold)}, and the function has no such parameter")
+    return try_solver(solver, case, judge, around)
+
+
+def try_solver(solver: Solver, case: Case, judge: Judge, around: Around = nullcontext) -> Finding:
+    """`around` is entered while her code runs."""
+    finding = _finding(solver, case, judge, around)
+    if not finding and (changed := _variant(case)):
+        note = f"The case is a variant of the paper's model, with {_settings(changed)}."
+        return replace(finding, notes=(*finding.notes, note))
+    return finding
+
+
+def is_variant(case: Case) -> bool:
+    return bool(_variant(case))
+
+
+def _finding(solver: Solver, case: Case, judge: Judge, around: Around) -> Finding:
+    takes_problem, names = _parameters(solver, case)
+    named = {name: _argument(case, name) for name in names}
     try:
-        found = importlib.import_module(where)
-        for attribute in function.split("."):
-            found = getattr(found, attribute)
-    except (Exception, SystemExit) as error:
-        raise InputError(f"cannot load {name}: {type(error).__name__}: {error}") from None
-    if not callable(found):
-        raise InputError(f"{name} is not a function")
-    return found
-
-
-def try_solver(solver: Solver, case: Case, judge: Judge) -> Finding:
-    first, named = _arguments(solver, case)
-    try:
-        returned = solver(*first, **named)
+        with around():
+            returned = solver(*[case.problem] * takes_problem, **named)
     except (Exception, SystemExit) as error:
         frame = traceback.extract_tb(error.__traceback__)
         own = [each for each in frame[1:] if each.filename == frame[1].filename] or frame
         place = f"{Path(own[-1].filename).name}, line {own[-1].lineno}"
         return Finding.without_answer(case, f"raised {type(error).__name__}: {error} ({place})")
     try:
-        return judge.check(case, answer_from(returned, case.problem))
+        return judge.mark(case, answer_from(returned, case.problem))
     except InputError as error:
         return Finding.without_answer(case, str(error))
 
 
-def _arguments(solver: Solver, case: Case) -> tuple[tuple[Any, ...], dict[str, Any]]:
-    """A parameter named like a field gets a copy of it. Any other first one gets the problem."""
+def _parameters(solver: Solver, case: Case) -> tuple[bool, set[str]]:
+    """Whether the first parameter gets the problem, and those that are named like a field."""
     try:
         parameters = list(inspect.signature(solver).parameters.values())
     except ValueError:  # a compiled function may not show its parameters
-        return (case.problem,), {}
-    fields, matrices = case.fields, shapes(case.problem)
-    named = {}
-    for name in (each.name for each in parameters if each.kind in _BY_NAME):
-        if name in matrices:
-            named[name] = paper_matrix(case.problem, name)
-        elif name in fields:
-            value = fields[name]
-            named[name] = value.copy() if isinstance(value, np.ndarray) else value
-    takes_problem = not parameters or parameters[0].name not in named
-    return (case.problem,) if takes_problem else (), named
+        return True, set()
+    names = {each.name for each in parameters if each.kind in _BY_NAME}
+    names &= {*case.fields, *shapes(case.problem)}
+    return not parameters or parameters[0].name not in names, names
+
+
+def _argument(case: Case, name: str) -> Any:
+    if name in shapes(case.problem):
+        return paper_matrix(case.problem, name)
+    value = case.fields[name]
+    return value.copy() if isinstance(value, np.ndarray) else value
+
+
+def _variant(case: Case) -> dict[str, Any]:
+    """The settings in which the case departs from the paper's model, which is the default."""
+    paper = type(underlying(case.problem))
+    return {
+        name: value
+        for name, value in case.settings.items()
+        if name not in _WEIGHTS and not np.array_equal(value, getattr(paper, name))
+    }
+
+
+def _settings(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{name} = {value!r}" for name, value in settings.items())

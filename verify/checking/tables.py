@@ -4,27 +4,35 @@ from collections import Counter
 from collections.abc import Sequence
 
 from verify.audits.verdicts import Verdict
-from verify.checking.findings import Finding
+from verify.checking.findings import Finding, Skipped
 from verify.reports import text
 from verify.reports.record import Cell, Table
 
+Row = tuple[str, Finding | Skipped]
 
-def table_of(heading: str, findings: Sequence[tuple[str, Finding]]) -> Table:
+COLUMNS = ("verdict", "objective", "finding")
+
+
+def table_of(heading: str, findings: Sequence[Row]) -> Table:
     rows: list[tuple[Cell, ...]] = []
     for name, finding in findings:
+        if isinstance(finding, Skipped):
+            rows.append((name, "skipped", None, finding.reason))
+            continue
         objectives = [each.objective for each in finding.audits if each.objective is not None]
         objective = objectives[-1] if objectives else None
         rows.append((name, shouted(finding.verdict), objective, finding.summary))
-    return Table("", (heading, "verdict", "objective", "finding"), rows)
+    return Table("", (heading, *COLUMNS), rows)
 
 
 def shouted(verdict: Verdict) -> str:
     return str(verdict) if verdict is Verdict.PASS else verdict.upper()
 
 
-def tally(verdicts: Sequence[Verdict]) -> str:
+def tally(verdicts: Sequence[Verdict], skipped: int = 0) -> str:
     counts = Counter(verdicts)
     parts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
+    parts += f", {skipped} skipped" if skipped else ""
     return f"Verdict: {Verdict.of_all(verdicts).upper()} ({parts})"
 
 

@@ -2,7 +2,11 @@
 
 import argparse
 import importlib.util
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from svmproblems import InputError, MissingExtraError
 from verify.audits.verdicts import Verdict
@@ -44,9 +48,37 @@ def _run(arguments: argparse.Namespace) -> Verdict:
         made = server.make_copy(copy)
         console.show(f"Copied the lesson to {copy}." if made else f"Opening your earlier {copy}.")
     console.show("Press Ctrl-C to stop the lesson.")
-    with console.ctrl_c_raises(), own_data.handed_over(data):
+    with console.ctrl_c_raises(), _unwinding_when_terminated(), own_data.handed_over(data):
         server.serve(copy, port=arguments.port, browser=not arguments.no_browser)
     return Verdict.PASS
+
+
+class _Terminated(BaseException):
+    pass
+
+
+def _terminate(*_: object) -> None:
+    raise _Terminated
+
+
+@contextmanager
+def _unwinding_when_terminated() -> Iterator[None]:
+    """`kill` and a closed terminal end the process only once the copy of her data is deleted."""
+    handlers: dict[int, Any] = {signal.SIGTERM: _terminate}
+    if hasattr(signal, "SIGHUP"):
+        # While it runs, the server takes SIGTERM over, and shuts down in good order.
+        handlers[signal.SIGHUP] = lambda *_: signal.raise_signal(signal.SIGTERM)
+    ours = [number for number in handlers if signal.getsignal(number) == signal.SIG_DFL]
+    for number in ours:
+        signal.signal(number, handlers[number])
+    try:
+        yield
+    except _Terminated:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
+    finally:
+        for number in ours:
+            signal.signal(number, signal.SIG_DFL)
 
 
 COMMAND = runner.Command(

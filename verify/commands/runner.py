@@ -9,6 +9,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NoReturn
 
 from svmproblems import InputError, MissingExtraError
@@ -62,6 +63,7 @@ class Command:
     def main(self, argv: Sequence[str] | None = None) -> int:
         words = list(sys.argv[1:] if argv is None else argv)
         prog = f"python -m verify.{self.name}"
+        _ignore_modules_in_current_folder()
 
         def parse_and_run() -> int:
             examples = textwrap.indent(textwrap.dedent(self.examples).strip(), "  ")
@@ -76,6 +78,14 @@ class Command:
             return EXIT_CODES[self.run(arguments)]
 
         return guarded(parse_and_run)
+
+
+def _ignore_modules_in_current_folder() -> None:
+    """`python -m` looks there first, where a user's algorithms.py would replace our solvers."""
+    started_as = getattr(sys.modules["__main__"].__spec__, "name", "")
+    ours = Path(__file__).resolve().parents[2]
+    if started_as.startswith("verify.") and Path(sys.path[0]).resolve() == Path.cwd() != ours:
+        del sys.path[0]
 
 
 def guarded(work: Callable[[], int]) -> int:

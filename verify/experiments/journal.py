@@ -15,18 +15,22 @@ from verify.experiments.records import Job, Measurement
 
 _OUR_CODE = ("svmproblems", "algorithms", "cvxmodels", "verify.experiments")
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "cvxpy", "clarabel", "highspy")
+_SCHEMA = (
+    "CREATE TABLE IF NOT EXISTS trials"
+    " (fingerprint TEXT, job TEXT, measurement TEXT, PRIMARY KEY (fingerprint, job))"
+)
 
 
 class Journal:
-    """An SQLite file. A trial is reused only for the same data, code and library versions."""
+    """An SQLite file. A trial is reused only for the same data, code and library versions.
 
-    def __init__(self, path: Path) -> None:
+    With no path, nothing is kept.
+    """
+
+    def __init__(self, path: Path | None) -> None:
         self.path = path
-        with self._transaction() as database:
-            database.execute(
-                "CREATE TABLE IF NOT EXISTS trials"
-                " (fingerprint TEXT, job TEXT, measurement TEXT, PRIMARY KEY (fingerprint, job))"
-            )
+        with self._transaction():
+            pass  # so that a bad path is reported before the work
 
     def read(self, dataset: Dataset) -> dict[Job, Measurement]:
         with self._transaction() as database:
@@ -43,8 +47,10 @@ class Journal:
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path)) as database, database:
+            if self.path is not None:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.path or ":memory:")) as database, database:
+                database.execute(_SCHEMA)
                 yield database
         except (OSError, sqlite3.Error) as error:
             raise InputError(

@@ -1,5 +1,9 @@
 import importlib.util
+import os
+import signal
 import socket
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -89,3 +93,24 @@ def test_a_large_file_is_sampled_with_both_classes_and_says_so():
     assert own.dataset.X[own.dataset.y != 0].tolist() == X[[17, 4321], :200].tolist()
     assert "300 of the 5,000 rows" in own.note
     assert "200 of 250 columns" in own.note
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
+def test_no_copy_of_her_data_outlives_the_lesson(ending, tmp_path):
+    pytest.importorskip("marimo")
+    command = [sys.executable, "-u", "-m", "verify.lesson", "iris", "--no-browser"]
+    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    settings = {**os.environ, "TMPDIR": str(tmp_path)}
+    # A test runner under nohup would hand down an ignored SIGHUP.
+    inherited = signal.signal(ending, signal.SIG_DFL)
+    with subprocess.Popen(command, env=settings, text=True, **options) as lesson:
+        signal.signal(ending, inherited)
+        try:
+            assert any("access_token" in line for line in lesson.stdout)
+            assert list(tmp_path.rglob("data.json"))
+            lesson.send_signal(ending)
+            assert "Traceback" not in lesson.communicate(timeout=60)[0]
+        finally:
+            lesson.kill()
+    assert lesson.returncode == -signal.SIGTERM
+    assert not list(tmp_path.rglob("data.json"))

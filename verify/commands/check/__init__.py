@@ -36,12 +36,13 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
         "--solver",
         dest="function",
         metavar="MODULE:FUNCTION",
-        help="run this Python solver on CASE, or else on the suite",
+        help="run this Python solver (or FILE.py:FUNCTION) on CASE, or else on the suite",
     )
     add("--model", choices=tuple(MODELS), help="the suite's part for --solver (default subproblem)")
+    add("--paper-only", action="store_true", help="skip the suite's variants of the paper's model")
     options.add_judging(parser, time_limit=60.0, solver_option="--reference")
     output.add_arguments(parser).add_argument(
-        "--csv", metavar="FILE", help="write the table of verdicts"
+        "--csv", metavar="FILE", help="write the table of verdicts (a workbook, if FILE is .xlsx)"
     )
 
 
@@ -53,6 +54,8 @@ def _run(arguments: argparse.Namespace) -> Verdict:
         raise InputError("--solver gives the answers: name no ANSWER and no --trace")
     if arguments.model and arguments.case:
         raise InputError("--model chooses from the suite: a case says which model it poses")
+    if arguments.paper_only and arguments.case:
+        raise InputError("--paper-only chooses from the suite: every case that you name is judged")
 
     from verify.commands.check import work
 

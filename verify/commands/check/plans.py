@@ -1,0 +1,146 @@
+"""The jobs that the command's arguments ask for: one answer, a folder of them, or a solver."""
+
+import argparse
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from svmproblems import InputError, files
+from svmproblems.exchange import Answer, Case, read_answer, read_case, read_trace
+from verify import suite
+from verify.checking import folders, loading, solvers
+from verify.checking.findings import Finding, Skipped
+from verify.checking.judge import Judge
+from verify.commands.check import marks
+
+Job = Callable[[], Finding | Skipped]
+
+
+@dataclass(kw_only=True)
+class Plan:
+    """The jobs, each with its name in the table. `case` is set if they all share one.
+
+    Attributes:
+        inputs: gives the files read so far. A solver may import more as it runs.
+    """
+
+    jobs: list[tuple[str, Job]]
+    inputs: Callable[[], list[Path]]
+    case: Case | None = None
+    heading: str = ""
+    caveats: list[str] = field(default_factory=list)
+
+
+def of(arguments: argparse.Namespace, judge: Judge) -> Plan:
+    if arguments.function is not None:
+        return _solver_plan(arguments, judge)
+    if arguments.answer is not None and Path(arguments.answer).is_dir():
+        return _folder_plan(arguments, judge)
+    return _file_plan(arguments, judge)
+
+
+def _file_plan(arguments: argparse.Namespace, judge: Judge) -> Plan:
+    if Path(arguments.case).is_dir():
+        raise InputError("a folder of cases needs a folder of answers with the same file names")
+    case = read_case(arguments.case)
+    answer = read_answer(arguments.answer, case.problem) if arguments.answer else Answer(None)
+    if arguments.trace is not None:
+        answer = replace(answer, trace=read_trace(arguments.trace, case.problem))
+    inputs = [Path(name) for name in (arguments.case, arguments.answer, arguments.trace) if name]
+    job = inputs[1].name, partial(judge.check, case, answer)
+    return Plan(jobs=[job], inputs=inputs.copy, case=case)
+
+
+def _folder_plan(arguments: argparse.Namespace, judge: Judge) -> Plan:
+    if arguments.trace is not None:
+        raise InputError("--trace goes with one answer: in a folder, each file holds its own trace")
+    source, folder = Path(arguments.case), Path(arguments.answer)
+    cases = {path: read_case(path) for path in _case_paths(source)}
+    outputs = {files.identity(x) for x in (arguments.json, arguments.html, arguments.csv) if x}
+    found = [
+        path
+        for path in folders.entries(folder)
+        if not (files.identity(path) in outputs and marks.is_earlier_output(path))
+    ]
+    case_files = set(map(files.identity, cases))
+    reasons = {path: _why_not_an_answer(path, case_files) for path in found}
+    answers = [path for path in found if not reasons[path]]
+    if not answers:
+        raise InputError(f"{folder} holds no answer files")
+    case = None if source.is_dir() else cases[source]
+    jobs: list[tuple[Path, Job]]
+    if case is None:
+        jobs = list(_jobs_by_name(cases, answers, folder, judge))
+    else:
+        jobs = [(path, partial(folders.check_file, case, path, judge)) for path in answers]
+    jobs += [(path, partial(Skipped, reason)) for path, reason in reasons.items() if reason]
+    return Plan(
+        jobs=[(path.relative_to(folder).as_posix(), job) for path, job in jobs],
+        inputs=[*cases, *found].copy,
+        case=case,
+        heading="answer",
+    )
+
+
+def _why_not_an_answer(path: Path, case_files: set[object]) -> str | None:
+    # A link to the case, under a student's name, is her submission.
+    if files.identity(path) in case_files and not os.path.islink(path):  # noqa: PTH114
+        return "it is a case"
+    if folders.is_litter(path):
+        return "a file of the system's or of a tool's"
+    if marks.is_earlier_output(path):
+        return "the marks of an earlier run"
+    for stream in (1, 2):
+        with contextlib.suppress(OSError):
+            if os.path.samestat(path.stat(), os.fstat(stream)):
+                return "this command's output is being written to it"
+    return None
+
+
+def _jobs_by_name(
+    cases: dict[Path, Case], answers: list[Path], folder: Path, judge: Judge
+) -> Iterator[tuple[Path, Job]]:
+    """Each case with each file that is named like it, and then the files that are left."""
+    answered = {path: folders.answered_cases(path, list(cases)) for path in answers}
+    for source, case in cases.items():
+        named = [path for path in answers if source in answered[path]]
+        usable = [p for p in named if folders.has_answer_suffix(p) or folders.is_readable(case, p)]
+        for path in named:
+            if usable and path not in usable:
+                yield path, partial(Skipped, "it holds no answer, and the case has one beside it")
+            else:
+                yield path, partial(folders.check_file, case, path, judge)
+        if not named:
+            missing = partial(Finding.without_answer, case, "no answer file has this name")
+            yield folder / source.stem, missing
+    for path in answers:
+        if not answered[path]:
+            yield path, partial(Skipped, "no case has this name")
+
+
+def _solver_plan(arguments: argparse.Namespace, judge: Judge) -> Plan:
+    paths = [] if arguments.case is None else _case_paths(Path(arguments.case))
+    cases = list(map(read_case, paths)) or suite.cases(arguments.model or "subproblem")
+    with contextlib.redirect_stdout(sys.stderr):
+        solver = loading.load(arguments.function)
+    attempt: Callable[..., Finding | Skipped] = solvers.try_solver
+    if not paths:
+        attempt = partial(solvers.try_on_suite, variants=not arguments.paper_only)
+    around = solver.surroundings.entered
+    return Plan(
+        jobs=[
+            (case.name, partial(attempt, solver.function, case, judge, around)) for case in cases
+        ],
+        inputs=lambda: [*paths, *solver.surroundings.source_files()],
+        case=cases[0] if len(cases) == 1 else None,
+        heading="case" if len(cases) > 1 else "",
+        caveats=[f"The solver was loaded from {solver.file}."],
+    )
+
+
+def _case_paths(source: Path) -> list[Path]:
+    return folders.case_files(source) if source.is_dir() else [source]
