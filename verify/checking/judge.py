@@ -14,6 +14,7 @@ from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.verdicts import Audit, Verdict
 from verify.certificates.subgradients import Subdifferential
 from verify.checking import own_matrices, traces
+from verify.checking.claims import audit_claims
 from verify.checking.findings import Finding
 from verify.checking.multipliers import judge_multipliers
 from verify.checking.proposals import fast_solver_if_large
@@ -108,6 +109,9 @@ class _Work:
             problem, w, exact=exact, inner_solver=fast_solver_if_large(problem), **self.options
         )
         self.audits.append(judged)
+        if judged.objective is not None and np.isfinite(w).all():
+            claims = audit_claims(problem, w, answer, judged.objective, self.judge.tolerance)
+            self.audits += [] if claims is None else [claims]
         if judged.verdict is Verdict.FAIL and self.judge.diagnose and np.isfinite(w).all():
             self._explain(w, answer.trace, judged)
         if answer.multipliers is not None:
