@@ -11,7 +11,7 @@ from svmproblems.exchange import Answer
 from svmproblems.validation import Array
 from verify.audits.claims import assignment_check, objective_check
 from verify.audits.verdicts import Audit, Check, Verdict
-from verify.certificates import s3vm
+from verify.certificates import s3vm, zero_one
 from verify.certificates.subgradients import Subdifferential
 
 # A whole number is taken to show at least this many digits: 20 is not 20.4, rounded.
@@ -37,6 +37,8 @@ def _objective(problem: Problem, w: Array, claimed: float, truth: float, toleran
         equation, noise = "(11)", s3vm.enclose_objective(problem, w).noise
     else:
         equation, noise = "(12)", 0.0
+        # She cannot know that the tolerance has widened the margin within which a row is kept.
+        truth = min(truth, zero_one.objective(problem, w), key=lambda x: abs(claimed - x))
     check = objective_check(claimed, truth, noise, tolerance, equation)
     if check.verdict is Verdict.PASS or not (rounding := _rounding(claimed)):
         return check
