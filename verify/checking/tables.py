@@ -15,13 +15,14 @@ COLUMNS = ("verdict", "objective", "finding")
 
 def table_of(heading: str, findings: Sequence[Row]) -> Table:
     rows: list[tuple[Cell, ...]] = []
-    for name, finding in findings:
+    for given, finding in findings:
+        name = given.replace("\n", "\\n")  # a file's name must not start a row of its own
         if isinstance(finding, Skipped):
             rows.append((name, "skipped", None, finding.reason))
             continue
         objectives = [each.objective for each in finding.audits if each.objective is not None]
         objective = objectives[-1] if objectives else None
-        rows.append((name, shouted(finding.verdict), objective, finding.summary))
+        rows.append((name, shouted(finding.verdict), objective, " ".join(finding.summary.split())))
     return Table("", (heading, *COLUMNS), rows)
 
 

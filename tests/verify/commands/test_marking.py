@@ -136,9 +136,10 @@ def test_a_spreadsheet_shows_each_name_as_it_is(run, submit):
 
 
 def test_a_name_that_is_not_text_is_marked(run, submit):
-    submit(os.fsdecode(b"ren\xe9.txt"), "bell\a.txt")
+    submit(os.fsdecode(b"ren\xe9.txt"), "bell\a\nbob.txt")
     outcome = run("check case.json class --csv marks.xlsx --html marks.html")
     assert (outcome.code, len(verdicts(outcome))) == (0, 2)
+    assert "bell\\x07\\nbob.txt pass" in outcome.text
 
 
 @pytest.mark.parametrize(
