@@ -78,7 +78,7 @@ def add_outer(H: Array, old: int, size: int, weight: float, B: Array, count: int
 
 
 @kernel
-def extend_cholesky(R: Array, old: int, size: int, info: Any = None) -> bool:
+def extend_cholesky(R: Array, old: int, size: int) -> bool:
     """Given R'R = H in the first `old` columns and H itself in the rest, factor the rest."""
     ld, new = R.shape[1], size - old
     if old:

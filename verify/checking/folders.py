@@ -1,7 +1,7 @@
 """Many answers: a class's to one case, or one solver's to a folder of cases."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
@@ -43,9 +43,9 @@ def is_litter(path: Path) -> bool:
     return any(fnmatch(path.name, pattern) for pattern in _LITTER)
 
 
-def case_files(folder: Path) -> list[Path]:
+def case_files(folder: Path, is_report: Callable[[Path], bool]) -> list[Path]:
     found = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in SUFFIXES]
-    if not (found := [path for path in found if not path.name.startswith(".")]):
+    if not (found := [path for path in found if not (path.name[0] == "." or is_report(path))]):
         raise InputError(f"{folder} holds no cases ({', '.join(SUFFIXES)})")
     return found
 

@@ -75,6 +75,8 @@ def test_each_file_for_a_folder_of_cases_has_a_row(run, submit):
     passed = dict.fromkeys(["A.txt", "a.v2.sol", "a.b.txt"], "pass")
     assert verdicts(outcome) == passed | {"a.log": "skipped", "other.txt": "skipped"}
     assert outcome.code == 0
+    shutil.copy("report.json", "cases")
+    assert verdicts(run("check cases class")) == verdicts(outcome)
 
 
 def test_a_trace_with_no_answer_is_not_a_pass(run, submit):

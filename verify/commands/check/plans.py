@@ -143,4 +143,4 @@ def _solver_plan(arguments: argparse.Namespace, judge: Judge) -> Plan:
 
 
 def _case_paths(source: Path) -> list[Path]:
-    return folders.case_files(source) if source.is_dir() else [source]
+    return folders.case_files(source, marks.is_earlier_output) if source.is_dir() else [source]
