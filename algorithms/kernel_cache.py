@@ -105,7 +105,9 @@ class _Ingredients:
                 fields = "code", "consts", "names", "varnames", "freevars", "exceptiontable"
                 return self._describe([getattr(value, f"co_{field}") for field in fields])
             case numba.types.BaseTuple():
-                return self._describe([getattr(value, "instance_class", None), *value.types])
+                return self._describe(
+                    [getattr(value, k, None) for k in ("instance_class", "types")]
+                )
             case numba.types.EnumMember():
                 return self._describe(value.instance_class)
             case numba.types.Dispatcher():
