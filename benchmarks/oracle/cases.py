@@ -24,7 +24,7 @@ MODELS: dict[str, Callable[[str, data.Rng, bool], Problem]] = {
 ANSWERS = ("optimum", "inside", "outside", "wrong", "solver")
 # Timestamps have a target of their own, so they come twice in each round.
 _HOSTILE = (*(kind for kind in data.KINDS if kind != data.STANDARDISED), data.TIMESTAMPS)
-_EXACT_SHARE, _EXACT_SECONDS = 0.06, 5.0
+_EXACT_SHARE, _EXACT_SECONDS = 0.06, 1.0
 _TIED_SHARE, _UNTIED = 0.2, (data.STANDARDISED, "no-penalty")
 
 
