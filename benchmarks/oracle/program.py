@@ -35,7 +35,11 @@ def rationals(values: Iterable[float]) -> Vector:
 
 
 def double(value: fmpq) -> float:
-    return int(value.p) / int(value.q)
+    """The nearest double. What a diverged answer costs may be beyond them all."""
+    try:
+        return int(value.p) / int(value.q)
+    except OverflowError:
+        return np.inf if value > 0 else -np.inf
 
 
 def doubles(values: Iterable[fmpq]) -> Array:

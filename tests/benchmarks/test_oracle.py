@@ -84,6 +84,7 @@ def test_the_tolerance_is_a_share_of_the_optimum():
     inside, outside = (truth.standing(rationals([1 + x, 0])) for x in (4.999e-7, 5.001e-7))
     assert (inside.may_pass, inside.may_fail) == (True, False)
     assert (outside.may_pass, outside.may_fail) == (False, True)
+    assert truth.standing(rationals([1e300, 0])).excess == np.inf
 
 
 def test_a_point_that_is_critical_only_for_a_mixed_subgradient():
