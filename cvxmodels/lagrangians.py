@@ -69,4 +69,12 @@ def argmin(
     found = {block: np.full(len(getattr(state, block)), np.nan) for block in blocks}
     if outcome.has_point:
         found |= {block: np.array(variable.value) for block, variable in free.items()}
+    found |= {block: np.maximum(found[block], 0) for block in blocks if block in _NONNEGATIVE}
     return found, outcome
+
+
+def value(sub: Subproblem, state: SGSState) -> float:
+    """(22) at a state, by the expression that `argmin` minimises."""
+    if any((getattr(state, name) < 0).any() for name in _NONNEGATIVE):
+        return np.inf
+    return float(augmented_lagrangian(sub, state, Surface(sub.problem, state.w), {}).value)

@@ -26,16 +26,20 @@ class Blocks:
     ) -> None:
         self._problem, self._solver, self._left = problem, solver, backends.countdown(time_limit)
 
-    def u(self, state: ZeroOneState) -> tuple[Array, Array]:
-        """(19), on both branches of each row: the best u ≤ 0, and the best u that pays C."""
+    def u(self, state: ZeroOneState) -> Array:
+        """(19): on each row the cheaper of the best u ≤ 0 and the best u that pays C."""
         u = cp.Variable(self._problem.n_rows)
         terms = self._margin_terms(state, u, state.w, state.b)
-        return self._argmin(u, terms, u <= 0), self._argmin(u, terms)
+        kept, paying = np.minimum(self._argmin(u, terms, u <= 0), 0), self._argmin(u, terms)
+        if not np.isfinite([kept, paying]).all():
+            return np.full(u.shape, math.nan)
+        costs = [self._row_terms(state, each, state.w, state.b).value for each in (kept, paying)]
+        return np.where(costs[0] <= costs[1] + self._problem.c / state.sigma, kept, paying)
 
     def z(self, state: ZeroOneState) -> Array:
         """(20)."""
         z = cp.Variable(self._problem.n_features)
-        return self._argmin(z, cp.norm1(z) / state.sigma + _copy_term(state, z, state.w))
+        return self._argmin(z, _sparsity_term(state, z) + _copy_term(state, z, state.w))
 
     def w(self, state: ZeroOneState, rows: Mask) -> Array:
         """(21), with the margin terms of the given rows only."""
@@ -50,18 +54,35 @@ class Blocks:
         b = cp.Variable()
         return float(self._argmin(b, self._margin_terms(state, state.u, state.w, b, rows)))
 
+    def value(self, state: ZeroOneState, rows: Mask) -> float:
+        """L with the margin terms of the given rows only, by the expressions that are minimised."""
+        terms = _sparsity_term(state, state.z) + _copy_term(state, state.z, state.w)
+        if rows.any():
+            terms += self._margin_terms(state, state.u, state.w, state.b, rows)
+        return float(state.sigma * terms.value + self._problem.c * np.count_nonzero(state.u > 0))
+
     def _margin_terms(
         self, state: ZeroOneState, u: Any, w: Any, b: Any, rows: Mask | slice = slice(None)
     ) -> Any:
-        """λ'r + σ/2 ‖r‖², over σ."""
+        return cp.sum(self._row_terms(state, u, w, b, rows))
+
+    def _row_terms(
+        self, state: ZeroOneState, u: Any, w: Any, b: Any, rows: Mask | slice = slice(None)
+    ) -> Any:
+        """λ_i r_i + σ/2 r_i², over σ."""
         X, y = self._problem.X[rows], self._problem.y[rows]
         r = u[rows] + cp.multiply(y, X @ w + b) - 1
-        return (state.lam[rows] / state.sigma) @ r + cp.sum_squares(r) / 2
+        return cp.multiply(state.lam[rows] / state.sigma, r) + cp.square(r) / 2
 
     def _argmin(self, variable: cp.Variable, objective: Any, *constraints: Any) -> Array:
         model = cp.Problem(cp.Minimize(objective), list(constraints))
         solved = backends.solve(model, self._solver, self._left()).has_point
         return np.array(variable.value) if solved else np.full(variable.shape, math.nan)
+
+
+def _sparsity_term(state: ZeroOneState, z: Any) -> Any:
+    """‖z‖₁, over σ."""
+    return cp.norm1(z) / state.sigma
 
 
 def _copy_term(state: ZeroOneState, z: Any, w: Any) -> Any:

@@ -18,13 +18,18 @@ function sgs_admm(case_file, answer_file, as_printed)
   B = p.B;
   d = size(p.G, 1);
   R = chol(p.G + sigma * (DA' * DA + 2 * (B' * B) + eye(d)));
-  [w_half, w, z, s4] = deal(zeros(d, 1));
-  [xi, r1, s1] = deal(zeros(size(DA, 1), 1));
-  [eta, gamma, r2, r3, s2, s3] = deal(zeros(size(B, 1), 1));
+  % Any start converges. From the suggested one the trace exercises every update, which it may not
+  % from zero: where the labeled rows are separable, xi would stay 0.
+  [w_half, w, z, s4] = deal(start(p, 'w', d), start(p, 'w', d), start(p, 'z', d), start(p, 's4', d));
+  l = size(DA, 1);
+  u = size(B, 1);
+  [xi, r1, s1] = deal(start(p, 'xi', l), start(p, 'r1', l), start(p, 's1', l));
+  [eta, r2, s2] = deal(start(p, 'eta', u), start(p, 'r2', u), start(p, 's2', u));
+  [gamma, r3, s3] = deal(start(p, 'gamma', u), start(p, 'r3', u), start(p, 's3', u));
 
-  for l = 0:50000
-    if l <= 30  % the start and the first iterations are enough to place a wrong formula
-      trace(l + 1) = struct('w_half', w_half, 'xi', xi, 'eta', eta, 'gamma', gamma, 'w', w, ...
+  for k = 0:50000
+    if k <= 30  % the start and the first iterations are enough to place a wrong formula
+      trace(k + 1) = struct('w_half', w_half, 'xi', xi, 'eta', eta, 'gamma', gamma, 'w', w, ...
                             'r1', r1, 'r2', r2, 'r3', r3, 'z', z, ...
                             's1', s1, 's2', s2, 's3', s3, 's4', s4, 'sigma', sigma, 'tau', tau);
     end
@@ -56,4 +61,12 @@ function sgs_admm(case_file, answer_file, as_printed)
   end
 
   save('-v7', answer_file, 'w', 's1', 's2', 's3', 'trace');
+end
+
+function x = start(p, name, count)
+  % The case's suggestion for one variable, or zeros if it makes none.
+  x = zeros(count, 1);
+  if isfield(p, ['start_' name])
+    x(:) = p.(['start_' name]);
+  end
 end

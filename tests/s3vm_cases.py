@@ -6,6 +6,8 @@ import numpy as np
 
 from svmproblems import S3VMProblem, Subproblem
 from svmproblems.traces import SGSState, Transition
+from verify.audits import pinning
+from verify.audits.verdicts import Verdict
 
 VARIANTS = [
     {},
@@ -135,3 +137,8 @@ def paper_sgs_admm(sub, iterations, sigma=0.3, tau=1.5, misprint=None):
 
 def with_after(transition, **fields):
     return dataclasses.replace(transition, after=dataclasses.replace(transition.after, **fields))
+
+
+def verdict_of_the_updates(audit):
+    """A trace's verdict, but for whether it is long and lively enough to pin everything down."""
+    return Verdict.of_all(check.verdict for check in audit.checks if check.name != pinning.NAME)

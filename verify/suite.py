@@ -75,7 +75,7 @@ def _subproblems() -> Iterator[_Entry]:
     )
     both = replace(base, X_labeled=np.vstack([base.X_labeled[:-1], base.X_labeled[:1]]))
     plain = {
-        "easy": ("12 labeled rows, 24 unlabeled, 3 features", _s3vm(0), 1.0),
+        "easy": ("12 labeled rows, 24 unlabeled, 3 features", _s3vm(0), 0.5),
         "small_sigma": ("sigma well below 1", _s3vm(2), 0.25),
         "large_sigma": (
             "sigma well above 1, with large weights",
@@ -122,7 +122,7 @@ def _subproblems() -> Iterator[_Entry]:
 def _whole_problems() -> Iterator[_Entry]:
     base = _s3vm(21)
     repeated = np.vstack([base.X_unlabeled, base.X_unlabeled[:8], base.X_labeled[:4]])
-    yield "easy", "12 labeled rows, 24 unlabeled, 3 features", _s3vm(20), 1.0
+    yield "easy", "12 labeled rows, 24 unlabeled, 3 features", _s3vm(20), 0.5
     yield "moving_rows", "rows change sides", _s3vm(22, 6, 40, c2=0.3, lam=0.1, lam1=0.4), 0.5
     yield "duplicate_rows", "repeated rows", replace(base, X_unlabeled=repeated), 0.5
     yield "lam_above_lam1", "lam is twice lam1", _s3vm(23, c1=4, lam=0.2, lam1=0.1), 2.0

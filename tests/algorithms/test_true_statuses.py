@@ -20,7 +20,9 @@ methods = pytest.mark.parametrize("method", ["newton", "sgs_admm"])
 
 
 def fault(name):
-    return exchange.read_case(Path(__file__).parents[1] / "faults" / "verdicts" / f"{name}.json").problem
+    return exchange.read_case(
+        Path(__file__).parents[1] / "faults" / "verdicts" / f"{name}.json"
+    ).problem
 
 
 @methods

@@ -1,6 +1,7 @@
 """Replay a run of DCA (Algorithm 1) step by step, at the solver's own iterates."""
 
 import dataclasses
+import functools
 import math
 from collections.abc import Sequence
 
@@ -8,24 +9,40 @@ import numpy as np
 
 from svmproblems import InputError, S3VMProblem, Subproblem
 from svmproblems.traces import DCAStep
+from svmproblems.validation import Array
 from verify.audits import answers
 from verify.audits.blocks import BlockComparison, block_check, compare_block, first_departure
+from verify.audits.claims import objective_check
 from verify.audits.references import DEFAULT_TIME_LIMIT, InnerSolver, References
+from verify.audits.second_opinion import SecondOpinion
 from verify.audits.subproblem import gap_check
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.certificates.gap import Bracket
-from verify.certificates.s3vm import Enclosure, enclose_objective
+from verify.certificates.s3vm import Enclosure, enclose_objective, enclose_subproblem
 from verify.certificates.subgradients import Subdifferential
+
+
+class _Bracket(Bracket):
+    """It remembers the last point that it was offered, even one that it had no use for."""
+
+    last: Array
+
+    def offer(
+        self, source: str, w: Array, mu: Array | None = None, v: Array | None = None
+    ) -> Enclosure:
+        self.last = w
+        return super().offer(source, w, mu, v)
 
 
 @dataclasses.dataclass(eq=False)
 class _Solve:
-    """Step 2 of one iteration: its subproblem, the solver's objective and the reference's."""
+    """Step 2 of one iteration: its subproblem, the solver's answer and the reference's."""
 
     number: int
-    bracket: Bracket
+    bracket: _Bracket
+    w: Array
     objective: Enclosure
-    reference: Enclosure | None = None
+    reference: tuple[Array, Enclosure] | None = None
 
     @property
     def task(self) -> str:
@@ -70,21 +87,19 @@ def audit_dca(
         solves.append(_own_solve(k, step, subgradient, tolerance))
         descent.append(_descent(k, F[k - 1], F[k], tolerance))
         if step.objective is not None:
-            nearest = float(np.clip(step.objective, F[k].low, F[k].high))
-            expected = F[k].value if abs(nearest - step.objective) > 0 else nearest
-            reported.append(
-                compare_block(k, "objective", "(11)", expected, step.objective, tolerance)
-            )
+            claim = objective_check(step.objective, F[k].value, F[k].noise, tolerance, "(11)")
+            reported.append(_in_objective(k, "objective", F[k].value, step.objective, claim))
 
     for solve, theirs in zip(solves, reference_steps, strict=False):
         _reuse(solve, theirs)
     _consult(references, solves)
     solved = [_solve_comparison(solve) for solve in solves]
+    opinion = _second_opinion(solves, str(references.solver), tolerance)
     count = f"{len(steps)} steps"
     checks = [
         block_check("each linearisation is a subgradient", "(15)-(17)", slopes, count),
         block_check("each step solves (18): certified gap", "(18)", solved, count),
-        *_agreement(solves, str(references.solver), tolerance),
+        *opinion.check("CVXPY reaches the same optimum", "(18)"),
         block_check("F never rises", "(11)", descent),
     ]
     if any(each.verdict is not Verdict.PASS for each in chain + reported):
@@ -97,7 +112,7 @@ def audit_dca(
         departure=first_departure(in_order),
         references=tuple(references.runs),
         facts={f"F at iterate {k}": value.value for k, value in enumerate(F)},
-        notes=_notes(steps, solves, references),
+        notes=(*_notes(steps, solves, references), *opinion.notes, *_idle(problem, steps)),
     )
 
 
@@ -136,25 +151,26 @@ def _own_solve(number: int, step: DCAStep, nearest: Subproblem, tolerance: float
         sub = Subproblem(nearest.problem, step.w_bar, step.eta_bar, step.gamma_bar)
     except InputError:
         sub = nearest
-    bracket = Bracket(sub, tolerance)
+    bracket = _Bracket(sub, tolerance)
     objective = bracket.offer("the step", step.w_next)
     bracket.offer("the point before it", step.w)
     answers.offer_all(bracket, [step.inner])
-    return _Solve(number, bracket, objective)
+    return _Solve(number, bracket, step.w_next, objective)
 
 
 def _reuse(solve: _Solve, theirs: DCAStep) -> None:
     sub, inner = solve.bracket.sub, theirs.inner
     slopes = ("w_bar", "eta_bar", "gamma_bar")
     if inner and all(np.array_equal(getattr(sub, name), getattr(theirs, name)) for name in slopes):
-        solve.reference = solve.bracket.offer(inner.solver, inner.w, inner.mu, inner.v)
+        solve.reference = inner.w, solve.bracket.offer(inner.solver, inner.w, inner.mu, inner.v)
 
 
 def _consult(references: References, solves: Sequence[_Solve]) -> None:
     for solve in solves:
         references.try_without_cvxpy(solve.bracket, solve.objective)
     for solve in sorted(solves, key=lambda each: each.bracket.settles(each.objective)):
-        solve.reference = solve.reference or references.solve(solve.bracket, solve.task)
+        if solve.reference is None and (found := references.solve(solve.bracket, solve.task)):
+            solve.reference = solve.bracket.last, found
         if solve.reference is not None:
             references.try_harder(solve.bracket, solve.objective, solve.task)
 
@@ -192,24 +208,40 @@ def _descent(number: int, before: Enclosure, after: Enclosure, tolerance: float)
     return dataclasses.replace(comparison, quantity="F at most")
 
 
-def _certified_references(solves: Sequence[_Solve]) -> list[tuple[_Solve, Enclosure]]:
-    return [
-        (solve, solve.reference)
-        for solve in solves
-        if solve.reference and solve.bracket.gap(solve.reference) <= solve.bracket.tolerance
-    ]
+def _second_opinion(solves: Sequence[_Solve], solver: str, tolerance: float) -> SecondOpinion:
+    """Where the two objectives differ, CVXPY's own statement of (18) is asked as well."""
+    opinion = SecondOpinion(solver, "steps")
+    for solve in solves:
+        if solve.reference is not None:
+            (w, theirs), ours = solve.reference, solve.objective
+            apart = max(ours.excess_over(theirs), theirs.excess_over(ours))
+            check = Check.at_most("", "(18)", apart, tolerance)
+            comparison = _in_objective(solve.number, "w_next", theirs.value, ours.value, check)
+            least = tolerance * theirs.value + ours.noise + theirs.noise
+            values = functools.partial(_values, solve.bracket.sub)
+            opinion.weigh(comparison, solve.w, w, values, least)
+    return opinion
 
 
-def _agreement(solves: Sequence[_Solve], solver: str, tolerance: float) -> list[Check]:
-    """Only a reference that is certified itself has a say."""
-    if not (certified := _certified_references(solves)):
-        return []
-    apart = max(
-        max(solve.objective.excess_over(theirs), theirs.excess_over(solve.objective))
-        for solve, theirs in certified
-    )
-    note = f"{len(certified)} of {len(solves)} steps, on {solver}"
-    return [Check.at_most("CVXPY reaches the same optimum", "(18)", apart, tolerance, note)]
+def _values(sub: Subproblem, w: Array) -> list[float]:
+    from cvxmodels.s3vm import subproblem_objective
+
+    with np.errstate(all="ignore"):
+        return [enclose_subproblem(sub, w).value, subproblem_objective(sub, w)]
+
+
+def _idle(problem: S3VMProblem, steps: Sequence[DCAStep]) -> list[str]:
+    """DCA has no parameter whose choice could hide a slip, so this is for the reader alone."""
+    idle = []
+    if all(np.array_equal(step.w, step.w_next) for step in steps):
+        idle.append("no step moves w")
+    if problem.penalty == "capped" and not any(step.w_bar.any() for step in steps):
+        idle.append("no coefficient is beyond λ/λ1, so the slope of (17) is idle")
+    if problem.n_unlabeled and problem.c2:
+        for name, equation in (("eta_bar", "(15)"), ("gamma_bar", "(16)")):
+            if not any(getattr(step, name).any() for step in steps):
+                idle.append(f"{name} of {equation} is always zero")
+    return [f"Another start would show more: {'; '.join(idle)}."] * bool(steps and idle)
 
 
 def _notes(
@@ -219,10 +251,6 @@ def _notes(
     ran = sum(solve.reference is not None for solve in solves)
     if references.solver is not None and ran < len(solves):
         notes.append(f"{references.solver} was not run on {len(solves) - ran} of the DCA steps.")
-    if doubtful := ran - len(_certified_references(solves)):
-        notes.append(
-            f"{references.solver}'s answer was not certified on {doubtful} of the DCA steps."
-        )
     if steps and steps[0].eta_bar.size and not np.any([steps[0].eta_bar, steps[0].gamma_bar]):
         notes.append("The labeled-only solve is a start, not a step: a trace begins at its answer.")
     return tuple(notes)

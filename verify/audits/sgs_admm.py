@@ -5,8 +5,10 @@ before it, so that one wrong formula is blamed alone.
 """
 
 import dataclasses
+import functools
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -14,11 +16,13 @@ from cvxmodels.sizes import first_iteration_seconds
 from svmproblems import S3VMProblem, S3VMResult, Subproblem, validation
 from svmproblems.traces import SGSState, Transition
 from svmproblems.validation import Array
-from verify.audits import answers
+from verify.audits import answers, chain, pinning
 from verify.audits.blocks import BlockComparison, block_check, compare_block, first_departure
 from verify.audits.references import DEFAULT_TIME_LIMIT, References
+from verify.audits.second_opinion import SecondOpinion, nudged, resolution
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.certificates.sgs_blocks import Expected, Lagrangian
+from verify.certificates.sgs_terms import terms
 
 GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
@@ -31,9 +35,11 @@ _STEPS: tuple[tuple[str, Mapping[str, str]], ...] = (
     ("multipliers", dict.fromkeys(("s1", "s2", "s3", "s4"), "(Step 5)")),
 )
 _ARRAYS = tuple(field for _, equations in _STEPS for field in equations)
+_CARRIED = tuple(field for field in _ARRAYS if field not in ("w_half", "w"))  # no update reads w
 # CVXPY repeats up to three iterations, as far as this many estimated seconds go.
 _CVXPY_WORK = 3.0
 
+Solve = tuple[Subproblem, Sequence[Transition[SGSState]]]
 _Sample = tuple[str, Lagrangian, Transition[SGSState]]
 
 
@@ -45,10 +51,11 @@ def audit_sgs_admm(
     solver: str | None = "CLARABEL",
     time_limit: float | None = DEFAULT_TIME_LIMIT,
 ) -> Audit:
-    """Judge sampled iterations on one subproblem. `departure` is the first wrong block."""
-    lagrangian = Lagrangian(sub)
-    samples = [("", lagrangian, transition) for transition in transitions]
-    return _audit(samples, tolerance, References(solver, time_limit))
+    """Judge sampled iterations on one subproblem. `departure` is the first wrong block.
+
+    Right iterations that leave an update or a factor idle are inconclusive.
+    """
+    return _audit({"": (sub, transitions)}, None, tolerance, References(solver, time_limit))
 
 
 def audit_inner_traces(
@@ -59,48 +66,80 @@ def audit_inner_traces(
     solver: str | None = "CLARABEL",
     time_limit: float | None = DEFAULT_TIME_LIMIT,
 ) -> Audit:
-    """The same for all the iterations that were sampled inside one DCA run."""
-    solves = [("the start", Subproblem.labeled_only(problem), result.start)]
+    """The same for all the iterations that were sampled inside one DCA run.
+
+    If they leave something idle, the probe that a solve recorded is judged too.
+    """
+    solves = {"the start, ": (Subproblem.labeled_only(problem), result.start)}
     for number, step in enumerate(result.trace, 1):
         sub = Subproblem(problem, step.w_bar, step.eta_bar, step.gamma_bar)
-        solves.append((f"DCA step {number}", sub, step.inner))
-    samples: list[_Sample] = []
-    for place, sub, solve in solves:
-        if solve is not None:
-            lagrangian = Lagrangian(sub)
-            samples += [(f"{place}, ", lagrangian, transition) for transition in solve.trace]
-    return _audit(samples, tolerance, References(solver, time_limit))
+        solves[f"DCA step {number}, "] = sub, step.inner
+    traced = {place: (sub, solve.trace) for place, (sub, solve) in solves.items() if solve}
+    probe = next((solve.probe for _, solve in solves.values() if solve and solve.probe), None)
+    return _audit(traced, probe, tolerance, References(solver, time_limit))
 
 
-def _audit(samples: Sequence[_Sample], tolerance: float, references: References) -> Audit:
-    tolerance = answers.checked_tolerance(tolerance)
-    samples = [(place, L, _validated(L.problem, each)) for place, L, each in samples]
-    comparisons: list[BlockComparison] = []
-    for place, lagrangian, transition in samples:
-        for block, equations, state, found in _steps(transition):
-            expected = lagrangian.expected(state, block, tolerance)
-            comparisons += _compare(place, transition, equations, expected, found, tolerance)
-    note = f"{len(comparisons)} updates in {len(samples)} iterations, by optimality conditions"
-    checks = [block_check("each sGS-ADMM block is its argmin", "(24)-(33)", comparisons, note)]
+def _audit(
+    solves: Mapping[str, Solve], probe: Solve | None, tolerance: float, references: References
+) -> Audit:
+    replay = _Replay(answers.checked_tolerance(tolerance))
+    for place, solve in solves.items():
+        replay.add(place, *solve)
+    own, helped = list(replay.samples), ""
+    if probe and replay.ledger.idle and not first_departure(replay.comparisons):
+        helped = (
+            f"; {', '.join(replay.ledger.idle)} with {len(probe[1])} iterations on a probe case"
+        )
+        replay.add("the probe, ", *probe)
+    departure, count = first_departure(replay.comparisons), len(replay.samples)
+    blocks = [each for each in replay.comparisons if each.equation != chain.CARRIED]
+    note = f"{len(blocks)} updates in {count} iterations, by optimality conditions"
+    checks = [block_check("each sGS-ADMM block is its argmin", "(24)-(33)", blocks, note)]
     notes: list[str] = []
-    if samples:
-        checks.append(_step_length_check([each.before.tau for _, _, each in samples]))
-        repeated, doubtful = _repeat_in_cvxpy(samples, tolerance, references)
-        if repeated:
-            note = f"{len(repeated)} updates, on {references.solver}"
-            checks.append(block_check("CVXPY finds the same argmins", "(22)", repeated, note))
-        else:
+    if own:
+        taus = [each.before.tau for _, _, each in replay.samples]
+        checks += [_step_length_check(taus), *chain.chain_check(replay.comparisons)]
+        if departure is None:
+            checks.append(replay.ledger.check(own[0][1].sub, helped))
+            notes += pinning.unit_step("τ", taus)
+        opinion = _repeat_in_cvxpy(own, replay.tolerance, references)
+        checks += opinion.check("CVXPY finds the same argmins", "(22)")
+        notes += opinion.notes
+        if references.solver is not None and not opinion.asked:
             notes.append("No block was repeated in CVXPY: each rests on its optimality condition.")
-        if doubtful:
-            notes.append(f"{doubtful} of {references.solver}'s argmins were too inaccurate to use.")
     return Audit(
         subject="the iterations of sGS-ADMM",
         checks=tuple(checks),
-        departure=first_departure(comparisons),
+        departure=departure,
         references=tuple(references.runs),
-        facts={"iterations checked": len(samples)},
+        facts={"iterations checked": count},
         notes=tuple(notes),
     )
+
+
+class _Replay:
+    """The comparisons of every iteration so far, in the solver's order, and what they pinned."""
+
+    def __init__(self, tolerance: float) -> None:
+        self.tolerance, self.ledger = tolerance, pinning.Ledger(tolerance)
+        self.samples: list[_Sample] = []
+        self.comparisons: list[BlockComparison] = []
+
+    def add(self, place: str, sub: Subproblem, transitions: Sequence[Transition[SGSState]]) -> None:
+        lagrangian, all_pinned = Lagrangian(sub), False
+        steps = [_validated(sub.problem, each) for each in transitions]
+        for index, step in enumerate(steps):
+            links = chain.links(steps[index - 1], step, _CARRIED, self.tolerance) if index else ()
+            self.comparisons += [dataclasses.replace(link, place=place) for link in links]
+            scales = {}
+            for block, equations, state, found in _steps(step):
+                right = lagrangian.expected(state, block, self.tolerance)
+                self.comparisons += _compare(place, step, equations, right, found, self.tolerance)
+                scales |= {field: right[_variable(field)].scale for field in equations}
+            if not all_pinned and _is_finite(step.after):
+                shown = terms(lagrangian, step.before, step.after, scales)
+                all_pinned = self.ledger.read(step.before.sigma, shown)
+            self.samples.append((place, lagrangian, step))
 
 
 def _steps(
@@ -147,14 +186,11 @@ def _compare(
 
 def _repeat_in_cvxpy(
     samples: Sequence[_Sample], tolerance: float, references: References
-) -> tuple[list[BlockComparison], int]:
-    """The solver's blocks against CVXPY's, and the number of CVXPY's that were overruled."""
-    problem = samples[0][1].problem
+) -> SecondOpinion:
+    problem, opinion = samples[0][1].problem, SecondOpinion(str(references.solver))
     count = min(3, len(samples), int(_CVXPY_WORK / (2 * first_iteration_seconds(problem))))
     if references.solver is not None and not count:
         references.skip("the blocks of (22)", "too large to repeat in CVXPY")
-    comparisons: list[BlockComparison] = []
-    doubtful = 0
     for place, lagrangian, transition in (samples[len(samples) * k // count] for k in range(count)):
         for block, equations, state, found in _steps(transition):
             task = f"{place}sGS-ADMM iteration {transition.iteration}, {', '.join(equations)}"
@@ -162,20 +198,27 @@ def _repeat_in_cvxpy(
                 continue
             theirs = references.minimise_lagrangian(lagrangian.sub, state, tuple(found), task)
             if theirs is None:
-                return comparisons, doubtful
+                return opinion
             # An interior-point method is accurate beside a block's largest entry, and no better.
             right = lagrangian.expected(state, block, tolerance)
             scales = {name: np.array(each.scale.max(initial=0.0)) for name, each in right.items()}
             as_right = {name: Expected(theirs[name], scales[name]) for name in theirs}
-            by_condition = _compare(place, transition, equations, right, found, tolerance)
-            by_cvxpy = _compare(place, transition, equations, as_right, found, tolerance)
-            # The optimality condition arbitrates, so the reference alone decides nothing.
-            agreed = [
-                a for a, b in zip(by_cvxpy, by_condition, strict=True) if a.verdict is b.verdict
-            ]
-            comparisons += agreed
-            doubtful += len(by_cvxpy) - len(agreed)
-    return comparisons, doubtful
+            least = resolution(lagrangian.size(state), tolerance)
+            for comparison in _compare(place, transition, equations, as_right, found, tolerance):
+                name = _variable(comparison.block)
+                ours = nudged(found[name], theirs[name], tolerance * scales[name])
+                values = functools.partial(_values, lagrangian, state, name)
+                opinion.weigh(comparison, ours, theirs[name], values, least)
+    return opinion
+
+
+def _values(lagrangian: Lagrangian, state: SGSState, name: str, block: Array) -> list[float]:
+    from cvxmodels import lagrangians
+
+    changes: dict[str, Any] = {name: block}
+    state = dataclasses.replace(state, **changes)
+    with np.errstate(all="ignore"):
+        return [lagrangian.value(state), lagrangians.value(lagrangian.sub, state)]
 
 
 def _step_length_check(taus: Sequence[float]) -> Check:

@@ -9,10 +9,11 @@ import numpy as np
 from cvxmodels import backends
 from svmproblems import Status, ZeroOneProblem
 from svmproblems.traces import Transition
-from svmproblems.zero_one_records import ADMMRun, ZeroOneState
-from verify.audits import answers
+from svmproblems.zero_one_records import ADMMRun, Probe, ZeroOneState
+from verify.audits import answers, chain, pinning
 from verify.audits.blocks import BlockComparison, block_check, first_departure
 from verify.audits.references import DEFAULT_TIME_LIMIT
+from verify.audits.second_opinion import SecondOpinion
 from verify.audits.verdicts import Audit, Check, ReferenceRun, Verdict
 from verify.audits.zero_one_blocks import EQUATIONS, Step, checked
 from verify.certificates import zero_one_admm as certificates
@@ -20,7 +21,6 @@ from verify.certificates import zero_one_admm as certificates
 SUBJECT = "the L0/1-SSVM's ADMM (18)"
 
 _MOST_REFERENCE_ENTRIES = 50_000
-_ARGMINS_A_STEP = 4
 
 
 def audit_admm(
@@ -46,7 +46,12 @@ def audit_admm(
     audit = Audit(subject=SUBJECT, checks=())
     if run.trace:
         audit = audit_trace(
-            problem, run.trace, tolerance=tolerance, solver=solver, time_limit=time_limit
+            problem,
+            run.trace,
+            tolerance=tolerance,
+            solver=solver,
+            time_limit=time_limit,
+            probe=run.probe,
         )
     return replace(
         audit,
@@ -62,52 +67,81 @@ def audit_trace(
     tolerance: float = 1e-6,
     solver: str | None = "CLARABEL",
     time_limit: float | None = DEFAULT_TIME_LIMIT,
+    probe: Probe | None = None,
 ) -> Audit:
     """Compare each update with its argmin, under the variants that each `before` declares.
 
     `departure` is the first wrong block. Where σ changes, each state's v is scaled by its own σ.
+    Right iterations that leave an update or a factor idle are inconclusive. `probe` is more
+    iterations of the same solver, on any problem, which are then judged too.
     """
     tolerance = answers.checked_tolerance(tolerance)
     solver = None if solver is None else backends.require(solver, backends.QP_SOLVERS)
-    compared: list[BlockComparison] = []
+    ledger = pinning.Ledger(tolerance)
+    steps, compared = _replay(problem, transitions, ledger)
+    every, helped = steps, ""
+    if probe and ledger.idle and not first_departure(compared):
+        helped = f"; {', '.join(ledger.idle)} with {len(probe[1])} iterations on a probe case"
+        more, probed = _replay(*probe, ledger)
+        every = steps + more
+        compared += [replace(each, place="the probe, ") for each in probed]
     with np.errstate(all="ignore"):
-        steps = [Step(problem, transition, tolerance) for transition in transitions]
-        for index, step in enumerate(steps):
-            compared += steps[index - 1].handed_to(step) if index else ()
-            compared += step.comparisons.values()
-        notes = dict.fromkeys(note for step in steps for note in step.undeclared_variants())
-    note = f"{len(steps)} iterations"
-    checks = tuple(
-        block_check(f"{name} update", equation, [c for c in compared if c.block == name], note)
+        notes = list(dict.fromkeys(note for step in every for note in step.undeclared_variants()))
+    departure, note = first_departure(compared), f"{len(every)} iterations"
+    checks = [
+        block_check(
+            f"{name} update", equation, [c for c in compared if c.equation == equation], note
+        )
         for name, equation in EQUATIONS.items()
-    )
-    audit = Audit(
-        subject=SUBJECT, checks=checks, departure=first_departure(compared), notes=tuple(notes)
-    )
+    ]
+    checks += chain.chain_check(compared)
+    if steps and departure is None:
+        checks.append(ledger.check(problem, helped))
+        notes += pinning.unit_step("η", (step.transition.before.eta for step in every))
+    audit = Audit(subject=SUBJECT, checks=tuple(checks), departure=departure, notes=tuple(notes))
     if solver is None or not steps:
         return audit
-    confirmation, run = _confirm(problem, steps, solver, time_limit)
-    return replace(audit, checks=(*checks, *confirmation), references=(run,))
+    opinion = SecondOpinion(solver)
+    run = _confirm(problem, steps, opinion, time_limit)
+    checks += opinion.check("the blocks match CVXPY's argmins", "(18)")
+    return replace(audit, checks=tuple(checks), references=(run,), notes=(*notes, *opinion.notes))
+
+
+def _replay(
+    problem: ZeroOneProblem,
+    transitions: Sequence[Transition[ZeroOneState]],
+    ledger: pinning.Ledger,
+) -> tuple[list[Step], list[BlockComparison]]:
+    """The comparisons are in the solver's order. What they pin down goes into the ledger."""
+    compared: list[BlockComparison] = []
+    with np.errstate(all="ignore"):
+        steps = [Step(problem, transition, ledger.tolerance) for transition in transitions]
+        for index, step in enumerate(steps):
+            compared += steps[index - 1].links_to(step) if index else ()
+            compared += step.comparisons.values()
+    for step in steps:
+        if step.is_finite and ledger.read(step.transition.before.sigma, step.terms()):
+            break
+    return steps, compared
 
 
 def _confirm(
-    problem: ZeroOneProblem, steps: list[Step], solver: str, time_limit: float | None
-) -> tuple[list[Check], ReferenceRun]:
+    problem: ZeroOneProblem, steps: list[Step], opinion: SecondOpinion, time_limit: float | None
+) -> ReferenceRun:
     """The same blocks against CVXPY. The exact argmins need no confirmation to give a verdict."""
-    task = "the ADMM's blocks"
+    task, solver = "the ADMM's blocks", opinion.solver
     if problem.X.size > _MOST_REFERENCE_ENTRIES:
         note = "too large: the exact argmins alone were used"
-        return [], ReferenceRun(solver=solver, task=task, status=None, note=note)
+        return ReferenceRun(solver=solver, task=task, status=None, note=note)
     from cvxmodels.zero_one_blocks import Blocks
 
     blocks, started = Blocks(problem, solver, time_limit), time.perf_counter()
     with np.errstate(all="ignore"):
-        compared = [each for step in steps for each in step.against(blocks)]
-    seconds, wanted = time.perf_counter() - started, _ARGMINS_A_STEP * len(steps)
-    status = Status.CONVERGED if len(compared) == wanted else Status.INACCURATE
-    if status is Status.INACCURATE and time_limit is not None and seconds >= time_limit:
+        for step in steps:
+            if step.is_finite:
+                step.against(blocks, opinion)
+    seconds = time.perf_counter() - started
+    status = Status.INACCURATE if opinion.no_better or opinion.unsolved else Status.CONVERGED
+    if opinion.unsolved and time_limit is not None and seconds >= time_limit:
         status = Status.TIME_LIMIT
-    note = f"{len(compared)} of {wanted} argmins"
-    check = block_check("the blocks match CVXPY's argmins", "(18)", compared, note)
-    run = ReferenceRun(solver=solver, task=task, status=status, seconds=seconds)
-    return [check] if compared else [], run
+    return ReferenceRun(solver=solver, task=task, status=status, seconds=seconds)

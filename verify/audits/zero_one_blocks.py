@@ -4,10 +4,11 @@ Each block is compared with its argmin from the state that the solver itself had
 so one wrong formula shows in one block. The argmin is worked out exactly, and CVXPY confirms it.
 """
 
+import functools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +17,13 @@ from svmproblems import InputError, ZeroOneProblem, validation
 from svmproblems.traces import Transition
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import READINGS, ROWS, ZeroOneState
-from verify.audits import answers
+from verify.audits import answers, chain
 from verify.audits.blocks import BlockComparison, compare_block
+from verify.audits.second_opinion import SecondOpinion, nudged, resolution
 from verify.audits.verdicts import Verdict
 from verify.certificates import zero_one_admm as exact
+from verify.certificates import zero_one_terms
+from verify.certificates.terms import Term
 
 if TYPE_CHECKING:
     from cvxmodels.zero_one_blocks import Blocks
@@ -29,6 +33,8 @@ EQUATIONS = {"u": "(19)", "z": "(20)", "w": "(21)", "b": "(22)", "lam": "(23)", 
 
 # An interior point method places a kink only to about the square root of its gap.
 _REFERENCE_TOLERANCE = 1e-4
+# Both branches of (19) are right where their costs differ by this many tolerances of C.
+_TIES = 10
 
 
 def checked(problem: ZeroOneProblem, state: ZeroOneState) -> ZeroOneState:
@@ -64,6 +70,7 @@ class Step:
         self._at_b = replace(self._at_w, w=after.w)
         self._at_dual = replace(self._at_b, b=after.b)
         self._sizes = exact.term_sizes(problem, before)
+        self._lam_sizes = before.sigma * exact.term_sizes(problem, self._at_dual)
         # Where the weights should vanish, measure them against a small share of one row's pull.
         reach = np.abs(problem.X).max()
         self._least_weight = 1e-3 * self._sizes.max() * reach / (1 + reach**2)
@@ -71,46 +78,67 @@ class Step:
         h = exact.free_u(problem, before)
         self._T, on_T = self._match_working_set(h)
         rescale = before.sigma / after.sigma
-        self._argmins: dict[str, tuple[Array | float, Array | float]] = {
-            "u": (self._cheaper((np.minimum(h, 0), h)), self._sizes),
-            "z": (exact.best_z(before), self._weight_size(before.w, before.v)),
-            "w": self._best_w(self._rows("w", self._T))[:2],
-            "b": self._best_b(self._rows("b", self._T)),
+        self._scales: dict[str, Array | float] = {
+            "u": self._sizes,
+            "z": self._weight_size(before.w, before.v),
+            "w": self._best_w(self._rows("w", self._T))[1],
+            "b": self._best_b(self._rows("b", self._T))[1],
+            "lam": self._lam_sizes,
+            "v": self._weight_size(before.v, after.z, after.w),
         }
-        u, z = (self._compare(name, *self._argmins[name]) for name in "uz")
-        v = self._compare(
-            "v",
-            rescale * (before.v + before.eta * (after.z - after.w)),
-            rescale * self._weight_size(before.v, after.z, after.w),
-        )
-        self.comparisons = {"u": u, "z": z, **on_T, "v": v}
-
-    def handed_to(self, following: "Step") -> Iterator[BlockComparison]:
-        """If σ changes before the very next iteration, λ1 = σv must stay as it was."""
-        old, new = self._after, following._before
-        if following._iteration == self._iteration + 1 and new.sigma != old.sigma:
-            expected = old.v * old.sigma / new.sigma
-            size = self._weight_size(expected)
-            yield compare_block(
-                self._iteration, "v", "(24)", expected, new.v, self._tolerance, scale=size
-            )
-
-    def against(self, blocks: "Blocks") -> Iterator[BlockComparison]:
-        """The blocks against CVXPY's argmins, leaving out those that CVXPY got wrong."""
-        if not all(math.isfinite(each.error) for each in self.comparisons.values()):
-            return
-        proposals: dict[str, Array | float] = {
-            "u": self._cheaper(blocks.u(self._before)),
-            "z": blocks.z(self._before),
-            "w": blocks.w(self._at_w, self._rows("w", self._T)),
-            "b": blocks.b(self._at_b, self._rows("b", self._T)),
+        branches, ties = (np.minimum(h, 0), h), _TIES * tolerance
+        u = exact.cheaper_branch(problem, before, branches, after.u, ties)
+        v = rescale * (before.v + before.eta * (after.z - after.w))
+        self.comparisons = {
+            "u": self._compare("u", u, self._scales["u"]),
+            "z": self._compare("z", exact.best_z(before), self._scales["z"]),
+            **on_T,
+            "v": self._compare("v", v, rescale * self._scales["v"]),
         }
-        for name, proposal in proposals.items():
-            expected, size = self._argmins[name]
-            accurate = np.all(np.abs(proposal - expected) <= _REFERENCE_TOLERANCE / 2 * size)
-            if accurate and self.comparisons[name].verdict is not Verdict.INCONCLUSIVE:
-                tolerance = max(_REFERENCE_TOLERANCE, 2 * self._tolerance)
-                yield self._compare(name, proposal, size, tolerance)
+        self.transition = Transition(transition.iteration, before, after)
+
+    @property
+    def is_finite(self) -> bool:
+        return all(math.isfinite(each.error) for each in self.comparisons.values())
+
+    def links_to(self, following: "Step") -> Iterator[BlockComparison]:
+        """What the updates read is carried over. If σ changes, λ1 = σv must stay as it was."""
+        earlier, later = self.transition, following.transition
+        factors = {"v": earlier.after.sigma / later.before.sigma}
+        return chain.links(earlier, later, ("w", "b", "lam", "v"), self._tolerance, factors)
+
+    def terms(self) -> Iterator[Term]:
+        rows = {"T": self._T} | {name: self._rows(name, self._T) for name in self._on_rows}
+        return zero_one_terms.terms(self._problem, self._before, self._after, rows, self._scales)
+
+    def against(self, blocks: "Blocks", opinion: SecondOpinion) -> None:
+        """Weigh each of the four argmins against CVXPY's."""
+        every, w_rows, b_rows = self._T | True, *(self._rows(name, self._T) for name in "wb")
+        tolerance = max(_REFERENCE_TOLERANCE, 2 * self._tolerance)
+        for name, state, rows, proposal in (
+            ("u", self._before, every, blocks.u(self._before)),
+            ("z", self._before, ~every, blocks.z(self._before)),
+            ("w", self._at_w, w_rows, blocks.w(self._at_w, w_rows)),
+            ("b", self._at_b, b_rows, blocks.b(self._at_b, b_rows)),
+        ):
+            theirs, found = np.asarray(proposal), getattr(self._after, name)
+            slack = self._tolerance * self._scales[name]
+            ours = nudged(found, theirs, slack)
+            least = resolution(exact.size(self._problem, state, rows), self._tolerance)
+            if name == "u":  # a nudge must not make a kept row pay, and ties cost the same
+                ours = np.where(found <= slack, np.minimum(ours, 0), ours)
+                least += (
+                    _TIES * self._tolerance * self._problem.c * np.sum((ours > 0) ^ (theirs > 0))
+                )
+            comparison = self._compare(name, theirs, self._scales[name], tolerance)
+            values = functools.partial(self._values, blocks, state, rows, name)
+            opinion.weigh(comparison, ours, theirs, values, least)
+
+    def _values(
+        self, blocks: "Blocks", state: ZeroOneState, rows: Mask, name: str, block: Any
+    ) -> list[float]:
+        state = replace(state, **{name: block})
+        return [exact.value(self._problem, state, rows), blocks.value(state, rows)]
 
     def undeclared_variants(self) -> Iterator[str]:
         """A sentence for each failed block that would pass under its other variant."""
@@ -175,12 +203,7 @@ class Step:
     def _compare_lam(self, rows: Mask) -> BlockComparison:
         state = self._at_dual
         moved = state.lam + state.eta * state.sigma * exact.constraint(self._problem, state)
-        size = state.sigma * exact.term_sizes(self._problem, state)
-        return self._compare("lam", np.where(rows, moved, 0.0), size)
-
-    def _cheaper(self, branches: tuple[Array, Array]) -> Array:
-        found, tolerance = self._after.u, 10 * self._tolerance
-        return exact.cheaper_branch(self._problem, self._before, branches, found, tolerance)
+        return self._compare("lam", np.where(rows, moved, 0.0), self._lam_sizes)
 
     def _weight_size(self, *vectors: Array) -> float:
         return float(np.fmax(np.abs(np.concatenate(vectors)).max(), self._least_weight))

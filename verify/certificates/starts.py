@@ -64,7 +64,7 @@ def _sgs_start(sub: Subproblem, sigma: float) -> dict[str, Array]:
     threshold = slopes(problem) / sigma
 
     # Hinges take turns. The first has its slack and its r positive, and the second both clamped.
-    # The third's slack rises a little, which parts w from w_half and clamps an r that costs nothing.
+    # The third's slack rises a little, which parts w from w_half and clamps a costless r.
     kinds = enumerate(lagrangian.kinds(cost))
     turn = np.concatenate([(np.arange(len(part)) + 2 * (kind == 2)) % 3 for kind, part in kinds])
     clamped = -np.where(cost > 0, np.minimum(cost / 2, 1), 1)

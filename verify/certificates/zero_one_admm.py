@@ -25,6 +25,20 @@ def term_sizes(problem: ZeroOneProblem, state: ZeroOneState) -> Array:
     return 1 + np.abs(problem.X) @ np.abs(state.w) + abs(state.b) + np.abs(state.lam) / state.sigma
 
 
+def value(problem: ZeroOneProblem, state: ZeroOneState, rows: NDArray[np.bool_]) -> float:
+    """L, with the margin terms of the given rows only."""
+    r, copy = constraint(problem, state)[rows], state.z - state.w + state.v
+    cost = np.abs(state.z).sum() + problem.c * np.sum(state.u > 0)
+    return float(cost + state.lam[rows] @ r + state.sigma / 2 * (r @ r + copy @ copy))
+
+
+def size(problem: ZeroOneProblem, state: ZeroOneState, rows: NDArray[np.bool_]) -> float:
+    """Of the terms that `value` adds up."""
+    weights = np.abs(state.z) + np.abs(state.w) + np.abs(state.v)
+    terms = np.append(term_sizes(problem, state)[rows], weights)
+    return float(weights.sum() + problem.c * problem.n_rows + state.sigma * terms @ terms)
+
+
 def free_u(problem: ZeroOneProblem, state: ZeroOneState) -> Array:
     """h of (19): the u that makes r + λ/σ vanish."""
     return 1 - problem.y * (problem.X @ state.w + state.b) - state.lam / state.sigma

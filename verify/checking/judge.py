@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from svmproblems import Problem, S3VMProblem, Subproblem, ZeroOneProblem
+from svmproblems import S3VMProblem, Subproblem
 from svmproblems.exchange import Answer, Case, Trace
 from svmproblems.validation import Array
 from verify.audits.answers import checked_tolerance
@@ -135,8 +135,10 @@ class _Work:
         problem = self.case.problem
         if self.replayed is not None and self.replayed.departure and not self.wrong_matrices:
             return
-        if self.replayed and traces.ends_at(problem, trace, w):
-            self.slips.append(_stopped_early(problem))
+        if self.replayed is not None and (
+            slip := traces.unfinished(problem, trace, w, self.replayed)
+        ):
+            self.slips.append(slip)
             return
         traced = trace and not isinstance(problem, S3VMProblem)
         diagnosis = Diagnosis(
@@ -160,14 +162,6 @@ class _Work:
                 "would a small error in the model. Run longer, and see whether the gap falls."
             )
         self.notes.append(said if trace else f"{said} A trace shows the first wrong update.")
-
-
-def _stopped_early(problem: Problem) -> Slip:
-    remedy = "run it longer"
-    if isinstance(problem, ZeroOneProblem):
-        remedy = "this ADMM often cycles, so let σ rise, and finish with the fixed-pattern LP"
-    evidence = f"Every recorded update is right, and the answer is the last iterate: {remedy}."
-    return Slip("stopped-early", "stopping early", evidence)
 
 
 def _sigma_changes(trace: Trace) -> bool:

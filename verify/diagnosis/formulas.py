@@ -9,6 +9,7 @@ import numpy as np
 from svmproblems import Problem, S3VMProblem, ZeroOneProblem
 from svmproblems.exchange import Trace
 from verify.audits.blocks import BlockComparison
+from verify.audits.chain import CARRIED
 from verify.diagnosis.slips import Slip, distinct
 from verify.mutants import dca, lifted, models, sgs_admm, zero_one_admm
 from verify.mutants.bugs import Formula
@@ -25,7 +26,7 @@ def wrong_formulas(problem: Problem, trace: Trace, departure: BlockComparison) -
     """A formula must reproduce the block at the departure, and at iterations all along the run."""
     block = departure.block
     method, model = _method(problem, block)
-    if method is None or block not in method.FORMULAS:
+    if departure.equation == CARRIED or method is None or block not in method.FORMULAS:
         return []
     pairs = _pairs(problem, trace, departure.iteration)
     errors = list(_errors(method.FORMULAS[block], model, block, pairs))

@@ -9,7 +9,9 @@ import numpy as np
 
 import cvxmodels
 from svmproblems.exchange import Answer, Case
+from svmproblems.zero_one_records import ROWS
 from verify import suite
+from verify.certificates.starts import suggested_start
 from verify.checking.findings import Finding
 from verify.checking.judge import Judge
 from verify.matrices import paper_matrices
@@ -107,6 +109,10 @@ def _unchanged(**start: Any) -> Callable[[Case], Answer]:
     return lambda case: Answer(None, trace=trials.trace(case, {}, **start))
 
 
+def _from_suggested_start(case: Any) -> Answer:
+    return _unchanged(**suggested_start(case.problem, case.sigma))(case)
+
+
 def _twelve_digits(case: Case) -> Answer:
     w = trials.reference_answer(case).coefficients
     assert w is not None
@@ -130,15 +136,16 @@ CONTROLS = (
     Control("saved with 12 digits", "subproblem_far_from_origin", _twelve_digits),
     Control("the bugs' sGS-ADMM, with no bug", "subproblem_small_sigma", _unchanged()),
     Control("the same with τ = 0.7", "subproblem_large_sigma", _unchanged(tau=0.7)),
+    Control("the same from the suggested start", "subproblem_wide", _from_suggested_start),
     Control("the bugs' DCA, with no bug", "s3vm_moving_rows", _unchanged()),
     *(
         Control(
-            f"the bugs' L0/1 ADMM, with no bug: (21) on {w}, (23) on {lam}".replace(
+            f"the bugs' L0/1 ADMM, with no bug: (21) on {w}, (22) on {b}, (23) on {lam}".replace(
                 "working_set", "T"
             ),
             "l01_easy",
-            _unchanged(w_rows=w, lam_rows=lam),
+            _unchanged(w_rows=w, b_rows=b, lam_rows=lam),
         )
-        for w, lam in itertools.product(("working_set", "all"), repeat=2)
+        for w, b, lam in itertools.product(ROWS, repeat=3)
     ),
 )

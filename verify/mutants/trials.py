@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cvxmodels
@@ -11,6 +11,7 @@ from svmproblems.exchange import Answer, Case, Trace
 from svmproblems.traces import Transition
 from verify import suite
 from verify.audits.verdicts import Check
+from verify.certificates.starts import suggested_sigma
 from verify.checking.findings import Finding
 from verify.checking.judge import Judge
 from verify.mutants import dca, sgs_admm, zero_one_admm
@@ -63,18 +64,21 @@ def plant(bug: Bug, case: Case) -> Answer:
 
 
 def trace(case: Case, changes: Mapping[str, Formula], **start: Any) -> Trace:
-    """The first iterations of the case's method, with some of its formulas replaced."""
-    problem, sigma = case.problem, case.sigma or 1.0
+    """The first iterations of the case's method, with some of its formulas replaced.
+
+    An ADMM starts from zero, but for the fields in `start`.
+    """
+    problem, sigma = case.problem, case.sigma or suggested_sigma(case.problem)
     if isinstance(problem, S3VMProblem):
         steps = iterates({**dca.FORMULAS, **changes}, problem, dca.start(problem, **start))
         return tuple(itertools.islice(steps, _DCA_STEPS))
     first: Any
     if isinstance(problem, ZeroOneProblem):
-        first = zero_one_admm.start(problem, sigma, **start)
+        first = replace(zero_one_admm.start(problem, sigma), **start)
         states = iterates({**zero_one_admm.FORMULAS, **changes}, problem, first)
     else:
         model = Lifted.of(problem)
-        first = sgs_admm.start(model, sigma, **start)
+        first = replace(sgs_admm.start(model, sigma), **start)
         states = iterates({**sgs_admm.FORMULAS, **changes}, model, first)
     pairs = itertools.pairwise([first, *itertools.islice(states, _ADMM_ITERATIONS)])
     return tuple(Transition(k, *pair) for k, pair in enumerate(pairs, 1))

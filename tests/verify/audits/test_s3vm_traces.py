@@ -19,6 +19,7 @@ from tests.s3vm_cases import (
     pencil_problem,
     random_linearisation,
     small_problem,
+    verdict_of_the_updates,
     with_after,
 )
 from verify.audits.dca import audit_dca
@@ -57,14 +58,15 @@ def test_right_traces_pass(variant):
     assert [run.status for run in audit.references] == ["converged"] * result.iterations
     sub = random_linearisation(problem)
     blocks = audit_sgs_admm(sub, paper_sgs_admm(sub, 30)[::29])
-    assert (blocks.verdict, len(blocks.checks)) == ("pass", 3)
+    assert (verdict_of_the_updates(blocks), len(blocks.checks)) == ("pass", 4)
 
 
 def test_right_iterations_on_hard_cases_pass():
     for seed in range(60):
         sub = nasty_subproblem(seed)
         transitions = paper_sgs_admm(sub, 20, sigma=10.0 ** (seed % 5 - 2))
-        assert audit_sgs_admm(sub, transitions[::6], solver=None), seed
+        audit = audit_sgs_admm(sub, transitions[::6], solver=None)
+        assert verdict_of_the_updates(audit) == "pass", seed
 
 
 @pytest.mark.parametrize("factor", [1.001, np.nan])
@@ -83,7 +85,7 @@ def test_a_fault_in_any_block_is_placed_there(field, factor):
     assert audit.departure.expected == pytest.approx(getattr(second.after, field)[1], abs=1e-7)
 
 
-def test_a_wrong_argmin_from_cvxpy_decides_nothing(monkeypatch):
+def test_a_wrong_argmin_from_cvxpy_is_refuted_by_the_lagrangian(monkeypatch):
     honest = lagrangians.argmin
 
     def shifted(*arguments):
@@ -93,8 +95,8 @@ def test_a_wrong_argmin_from_cvxpy_decides_nothing(monkeypatch):
     monkeypatch.setattr(lagrangians, "argmin", shifted)
     (right,) = paper_sgs_admm(SUB, 1)
     audit = audit_sgs_admm(SUB, [right])
-    assert audit.verdict == "pass"
-    assert "too inaccurate" in audit.notes[-1]
+    assert verdict_of_the_updates(audit) == "pass"
+    assert "at 9 both derivations find its point no better" in audit.notes[-1]
     assert audit_sgs_admm(SUB, [with_after(right, z=right.after.z + 0.01)]).departure.block == "z"
 
 
@@ -171,7 +173,7 @@ def test_an_inaccurate_reference_decides_no_dca_step(run, monkeypatch):
     monkeypatch.setattr(cvxmodels, "solve_subproblem", sloppy, raising=False)
     audit = audit_dca(PROBLEM, run.trace)
     assert audit.verdict == "pass"
-    assert "not certified" in audit.notes[0]
+    assert "both derivations find its point no better" in audit.notes[0]
     first = run.trace[0]
     same = dataclasses.replace(first, w_next=1.01 * first.w_next, objective=None, inner=None)
     assert audit_dca(PROBLEM, [same]).verdict == "fail"  # by the high-precision solver's point

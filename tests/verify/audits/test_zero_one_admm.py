@@ -10,6 +10,7 @@ from cvxmodels.zero_one_blocks import Blocks
 from svmproblems import InputError, Status, ZeroOneProblem
 from svmproblems.traces import Transition
 from svmproblems.zero_one_records import READINGS, ROWS
+from tests.s3vm_cases import verdict_of_the_updates
 from tests.zero_one_cases import nasty, noisy, plain_step, plain_trace, standardised
 from verify.audits.zero_one import audit_zero_one
 from verify.audits.zero_one_admm import audit_admm, audit_trace
@@ -30,8 +31,9 @@ def departure(slip):
 @pytest.mark.parametrize("rows", list(itertools.product(ROWS, repeat=3)), ids=str)
 def test_every_declared_variant_passes_and_cvxpy_confirms_it(rows):
     audit = audit_trace(PROBLEM, plain_trace(PROBLEM, **dict(zip(READINGS, rows, strict=True))))
-    assert audit
-    assert (audit.checks[-1].name, audit.checks[-1].note) == (CONFIRMED, "32 of 32 argmins")
+    assert verdict_of_the_updates(audit) == "pass"
+    assert audit.checks[-1].name == CONFIRMED
+    assert audit.checks[-1].note == "32 of 32 argmins, on CLARABEL"
 
 
 @pytest.mark.parametrize("block", ["w", "b", "lam"])
@@ -98,7 +100,8 @@ def test_both_branches_are_right_at_the_threshold_only():
     paying = plain_step(PROBLEM, replace(step.before, sigma=2.0 + 1e-12))
     assert not step.after.u.any()
     assert paying.u.all()
-    assert audit_trace(PROBLEM, [step, replace(step, after=paying)])
+    either = audit_trace(PROBLEM, [step, replace(step, after=paying)])
+    assert verdict_of_the_updates(either) == "pass"
     below = replace(step.before, sigma=1.99)
     assert audit_trace(PROBLEM, [Transition(1, below, paying)]).departure.block == "u"
 
@@ -108,8 +111,8 @@ def test_a_change_of_sigma_must_rescale_v():
     for factor, verdict in ((0.5, "pass"), (1, "fail")):
         before = replace(second.before, sigma=1.4, v=factor * second.before.v)
         trace = [first, Transition(2, before, plain_step(PROBLEM, before))]
-        assert audit_trace(PROBLEM, trace, solver=None).verdict == verdict
-        assert audit_trace(PROBLEM, [replace(first, after=before)], solver=None).verdict == verdict
+        for told in (trace, [replace(first, after=before)]):
+            assert verdict_of_the_updates(audit_trace(PROBLEM, told, solver=None)) == verdict
 
 
 @pytest.mark.parametrize("block", ["u", "z", "w", "b", "lam", "v"])
@@ -130,8 +133,8 @@ def test_a_right_trace_never_fails_on_nasty_data(seed):
 def test_a_wrong_reference_does_not_fail_a_right_trace(monkeypatch):
     monkeypatch.setattr(Blocks, "z", lambda _, state: state.w + 1)
     audit = audit_trace(PROBLEM, list(itertools.islice(steps(PROBLEM), 3)))
-    assert audit
-    assert audit.checks[-1].note == "9 of 12 argmins"
+    assert verdict_of_the_updates(audit) == "pass"
+    assert audit.checks[-1].note.startswith("9 of 12 argmins, on CLARABEL; at 3 both derivations")
     assert audit.references[0].status is Status.INACCURATE
 
 
