@@ -70,7 +70,7 @@ def iterate(
 ) -> tuple[float, int]:
     """Update u, z, w, lam and v in place. Return b, and how often a row entered or left u > 0.
 
-    b is NaN if rounding made the matrix of (21) singular. Rows that cannot reach T are skipped
+    b is NaN if the matrix of (21) overflowed or is singular. Rows that cannot reach T are skipped
     until the last iteration, which changes no number: no other update reads them.
     """
     n = A.shape[1]
@@ -172,6 +172,9 @@ def _factorise(A: Array, T: Any, space: Workspace) -> bool:
         for j in range(side):
             R[i, j] = i == j
     add_outer(R, none, side, 1.0, B, depth)
+    for i in range(side):
+        if not math.isfinite(R[i, i]):
+            return False
     return extend_cholesky(R, none, side)
 
 

@@ -219,4 +219,4 @@ def test_merging_repeated_rows_changes_no_iterate_of_sgs_admm(monkeypatch):
     for name, value in vars(each.state).items():
         assert getattr(once.state, name) == pytest.approx(value, rel=1e-6, abs=1e-8)
     assert verify.audit(sub, once, solver=None)
-    assert audit_sgs_admm(sub, once.trace, solver=None)
+    assert audit_sgs_admm(sub, once.trace, solver=None).checks[0].verdict == "pass"

@@ -125,6 +125,7 @@ def test_limits_and_breakdowns_are_not_convergence():
     assert (capped.status, capped.iterations) == (Status.ITERATION_LIMIT, 5)
     assert run_admm(problem, time_limit=0).status is Status.TIME_LIMIT
     assert run_admm(ZeroOneProblem(problem.X + 1e12, problem.y)).status is Status.FAILED
+    assert run_admm(ZeroOneProblem(problem.X * 1e300, problem.y)).status is Status.FAILED
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ NAME = "the trace exercises every update and factor"
 # A term is pinned down if an error of a tenth of it would have failed its block.
 _SLIP = 0.1
 _OF_SIGMA = "σ in "
+_SPELLED_OUT = 4  # updates whose idle terms are named one by one
 
 
 @dataclass(eq=False)
@@ -85,7 +86,7 @@ class Ledger:
             for known in self.pinned.values()
             for name, seen in known.items()
         )
-        whole, parts = [], []
+        whole, parts = [], {}
         for update, names in self.idle.items():
             plain = [name for name in names if not name.startswith(_OF_SIGMA)]
             explained = {_OF_SIGMA + name for name in plain}
@@ -93,9 +94,12 @@ class Ledger:
             if not any(self.pinned[update].values()):
                 whole.append(update)
             elif own:
-                parts.append(f"in the {update} update, {', '.join(own)}")
+                parts[update] = f"in the {update} update, {', '.join(own)}"
         said = ["every factor σ"] * no_sigma + [f"all of {', '.join(whole)}"] * bool(whole)
-        return "; ".join(said + parts)
+        said += list(parts.values())[:_SPELLED_OUT]
+        if others := list(parts)[_SPELLED_OUT:]:
+            said.append(f"parts of {', '.join(others)}")
+        return "; ".join(said)
 
 
 def unit_step(symbol: str, steps: Iterable[float]) -> list[str]:

@@ -19,13 +19,13 @@ from verify.mutants.lifted import Lifted
 def run_sgs_admm(
     case: Case, iterations: int, changes: Mapping[str, Formula], traced: int = 0, **start: Any
 ) -> Answer:
-    """The last iterate, with a trace of the last `traced` iterations."""
+    """The last iterate, with a trace of the first `traced` iterations."""
     assert isinstance(case.problem, Subproblem)
     model = Lifted.of(case.problem)
     first = replace(sgs_admm.start(model, case.sigma or 1.0), **start)
     run = iterates(sgs_admm.FORMULAS | dict(changes), model, first)
     states = [first, *itertools.islice(run, iterations)]
-    numbers = range(iterations - traced + 1, iterations + 1)
+    numbers = range(1, traced + 1)
     return Answer(
         states[-1].w, trace=tuple(Transition(k, states[k - 1], states[k]) for k in numbers)
     )

@@ -92,7 +92,7 @@ def _other_slacks(case: Any) -> Answer:
     """The slacks that cost nothing start at 1000, with r to match, and stay there."""
     sub = case.problem
     eta, gamma = 1000.0 * (sub.eta_bar == 0), 1000.0 * (sub.gamma_bar == 0)
-    return run_sgs_admm(case, 2500, {}, 10, eta=eta, r2=eta, gamma=gamma, r3=gamma)
+    return run_sgs_admm(case, 2500, {}, 30, eta=eta, r2=eta, gamma=gamma, r3=gamma)
 
 
 def _other_tie_break(case: Any) -> Answer:

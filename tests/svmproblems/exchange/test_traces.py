@@ -30,7 +30,7 @@ def test_each_methods_trace_comes_back(name, suffix, tmp_path):
 
 def test_records_rows_and_columns_are_the_same_trace(tmp_path):
     rows = {name: np.array([state[name] for state in STATES]) for name in STATES[0]}
-    columns = {name: values.T for name, values in rows.items()} | {"sigma": 1.0, "tau": 1.6}
+    columns = {name: values.T for name, values in rows.items()} | {"sigma": CASE.sigma, "tau": 1.6}
     for layout in ({"trace": STATES}, {"trace": rows}, columns):
         assert_same(answer_from(layout, CASE.problem).trace, TRACE)
     (tmp_path / "trace.json").write_text(json.dumps(STATES, default=np.ndarray.tolist))

@@ -51,7 +51,7 @@ def test_at_a_fixed_point_the_steps_are_idle():
     last = list(algorithms.sgs_admm_steps(SGS.problem, tolerance=1e-12))[-5:]
     audit = audited(SGS, last)
     assert audit.verdict == "inconclusive"
-    assert "in the s4 update, the step τσ" in pinned(audit).note
+    assert "s1, s2, s3, s4. Pinned down: no update" in pinned(audit).note
 
 
 def test_a_block_that_never_leaves_zero_is_idle():

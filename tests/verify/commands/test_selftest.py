@@ -29,7 +29,7 @@ def test_it_prints_the_check_that_catches_a_bug(selftest):
 
 
 def test_a_bug_that_is_not_caught_fails_it(selftest):
-    harmless = replace(BUG, case="subproblem_easy")  # σ = 1
+    harmless = replace(BUG, start={"sigma": 1.0})
     outcome = selftest(harmless, CONTROL)
     assert (outcome.code, "NOT CAUGHT" in outcome.out) == (1, True)
     assert len(failed(outcome)) == 3

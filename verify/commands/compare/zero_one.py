@@ -51,7 +51,7 @@ def compare_zero_one(
     job.announce("checking the blocks of the L0/1 ADMM")
     judging, caveats = job.judging(0.4, cross_check=cross_check), []
     if sample_follows and fit.admm.status is Status.ITERATION_LIMIT:
-        admm = audit_trace(problem, fit.admm.trace, **judging)
+        admm = audit_trace(problem, fit.admm.trace, probe=fit.admm.probe, **judging)
         caveats.append(
             f"On all rows the L0/1 ADMM did not converge in {fit.admm.iterations:,} iterations "
             "(see --l01-max-iterations), so its convergence is judged on the sample."
