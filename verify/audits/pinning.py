@@ -57,19 +57,22 @@ class Ledger:
     def _unseen(self) -> list[tuple[str, str]]:
         return [(u, name) for u, known in self.pinned.items() for name in known if not known[name]]
 
-    def check(self, problem: Problem, helped: str = "") -> Check:
-        """`helped` says what other iterations than the run's own were read."""
-        idle = self.idle
+    def notes(self, helped: str = "") -> list[str]:
+        """What a trace that passes pinned down. `helped` says what other iterations were read."""
+        if self.idle:
+            return []
+        updates = ", ".join(self.pinned)
+        note = f"Pinned down, with their branches, weights and factors σ: {updates}{helped}."
+        if rare := [
+            f"{name} in {update}" for update, name in self._unseen if _OF_SIGMA not in name
+        ]:
+            note += f" Never at work, as is usual from zero: {', '.join(rare)}."
+        return [note]
+
+    def check(self, problem: Problem) -> Check:
+        if not (idle := self.idle):
+            return Check(NAME, "", 0.0, 0.0, Verdict.PASS, f"{len(self.needed)} terms and factors")
         whole = ", ".join(update for update in self.pinned if update not in idle)
-        if not idle:
-            note = f"pinned down, with their branches, weights and factors σ: {whole}{helped}"
-            if rare := [
-                f"{name} in the {update} update"
-                for update, name in self._unseen
-                if _OF_SIGMA not in name
-            ]:
-                note += f"; never at work, as is usual from zero: {', '.join(rare)}"
-            return Check(NAME, "", 0.0, 0.0, Verdict.PASS, note)
         note = (
             f"Idle, so a slip there would not show: {self._idle_in_words()}. "
             f"Pinned down: {whole or 'no update'}. Record 10 iterations with "

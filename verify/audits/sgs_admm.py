@@ -100,7 +100,8 @@ def _audit(
         taus = [each.before.tau for _, _, each in replay.samples]
         checks += [_step_length_check(taus), *chain.chain_check(replay.comparisons)]
         if departure is None:
-            checks.append(replay.ledger.check(own[0][1].sub, helped))
+            checks.append(replay.ledger.check(own[0][1].sub))
+            notes += replay.ledger.notes(helped)
             notes += pinning.unit_step("τ", taus)
         opinion = _repeat_in_cvxpy(own, replay.tolerance, references)
         checks += opinion.check("CVXPY finds the same argmins", "(22)")

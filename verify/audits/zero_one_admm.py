@@ -96,7 +96,8 @@ def audit_trace(
     ]
     checks += chain.chain_check(compared)
     if steps and departure is None:
-        checks.append(ledger.check(problem, helped))
+        checks.append(ledger.check(problem))
+        notes += ledger.notes(helped)
         notes += pinning.unit_step("η", (step.transition.before.eta for step in every))
     audit = Audit(subject=SUBJECT, checks=tuple(checks), departure=departure, notes=tuple(notes))
     if solver is None or not steps:

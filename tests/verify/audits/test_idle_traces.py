@@ -101,7 +101,8 @@ def test_a_term_that_the_problem_or_the_reading_cancels_is_not_asked_for(lam_row
 def test_a_dual_step_of_1_is_noted_and_passes():
     audit = audited(L01, trials.trace(L01, {}))
     assert audit
-    assert audit.notes[0].startswith("η is 1 throughout")
+    assert audit.notes[0].endswith("factors σ: u, z, w, b, lam, v.")
+    assert audit.notes[1].startswith("η is 1 throughout")
 
 
 @pytest.mark.parametrize("case", [SGS, L01], ids=["sgs", "l01"])
@@ -124,7 +125,7 @@ def test_our_sgs_admm_on_separable_rows_needs_its_probe_and_the_probe_is_judged(
     fit = algorithms.solve_s3vm(problem, "sgs_admm", inner_options={"trace": True})
     audit = audit_inner_traces(problem, fit, solver=None)
     assert audit
-    assert "on a probe case" in pinned(audit).note
+    assert "on a probe case" in audit.notes[0]
 
     def with_probe(probe):
         start = replace(fit.start, probe=probe)
