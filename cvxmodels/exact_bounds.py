@@ -35,13 +35,14 @@ def coefficient_bounds(problem: S3VMProblem, known: float) -> Array:
     """
     X, radius = problem.X, np.sqrt(2 * known)
     used = X.any(axis=0)  # the coefficients of an all-zero column only cost, so they are 0
-    mean, deviation = X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 0.0)
+    shifted = X - X[0]  # a mean of timestamps is too coarse to centre them with
+    mean, deviation = X.mean(axis=0), shifted.std(axis=0)
     varies = deviation > 0
     each = np.where(used, np.inf, 0.0)
     each[varies] = radius / deviation[varies]
     if problem.surface == "full" and varies.any():
         # Row i of Q has Q_i'ΣQ_i <= 2U, so |Q_ij| <= √(2U Σ⁻¹_jj), and the same with i for j.
-        scaled = (X - mean)[:, varies] / deviation[varies] / np.sqrt(len(X))
+        scaled = (shifted - shifted.mean(axis=0))[:, varies] / deviation[varies] / np.sqrt(len(X))
         _, values, vectors = np.linalg.svd(scaled, full_matrices=False)
         definite = len(X) > varies.sum() and values.min() > _SINGULAR
         each[varies] *= np.linalg.norm(vectors.T / values, axis=1) if definite else np.inf

@@ -10,7 +10,6 @@ import cvxmodels
 import verify
 from benchmarks import s3vm_quality
 from cvxmodels import backends
-from cvxmodels.exact import l0_objective
 from cvxmodels.exact_bounds import coefficient_bounds, value_bounds
 from svmproblems import InputError, MissingExtraError, Status
 from tests.s3vm_cases import nasty_subproblem, paper_matrices, pencil_problem, small_problem
@@ -44,6 +43,11 @@ def enumerated(problem, l0):
                 unpaid.value = np.pad(pattern, (0, d - len(pattern)))
                 values.append(model.solve("CLARABEL") + problem.lam * pattern.count(0))
     return min(values)
+
+
+def l0_objective(problem, w):
+    paying = np.count_nonzero(w if problem.penalise_intercept else w[:-1])
+    return objective(dataclasses.replace(problem, penalty="none"), w) + problem.lam * paying
 
 
 def tiny(seed=0, features=1, unlabeled=3, **options):

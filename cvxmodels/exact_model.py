@@ -1,0 +1,226 @@
+"""One node of the search for the S3VM's global optimum, as a MIQP."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import cvxpy as cp
+import numpy as np
+from scipy.sparse import csr_array
+
+from cvxmodels import backends
+from cvxmodels.exact_bounds import coefficient_bounds, value_bounds
+from cvxmodels.exact_forms import Forms, conditioned
+from cvxmodels.sizes import model_entries
+from svmproblems import S3VMProblem, Status, rational
+from svmproblems.rational import Rationals, exact
+
+# Solvers' tolerances are absolute, so the known objective is scaled to this.
+_KNOWN = 100.0
+# A higher price is lowered to this, so that a tolerance times a price stays small. That keeps any
+# bound, and loses nothing: the hinges' multipliers add up to at most twice the objective.
+_DEAREST = 2.5 * _KNOWN
+_LARGEST_SLOPE_M = 1e3 * _KNOWN
+# A solver's error is a share of the known objective, not of its bound. So the bound is lowered by
+# the first of these, and by the second times its distance from that objective.
+_NOISE, _DOUBT = 1e-8 * _KNOWN, 1e-5
+# A larger big-M is no safer than none: such a choice is branched on outside the solver.
+_LARGEST_M = 1e4
+_CONVEX_OPTIONS = {"tol_gap_abs": 1e-8, "tol_gap_rel": 1e-10, "tol_feas": 1e-10}
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The discrete choices that are made already.
+
+    Attributes:
+        pays: for some coefficients, whether they pay λ.
+        classes: for some unlabeled rows, +1 or -1.
+    """
+
+    pays: Mapping[int, bool] = field(default_factory=dict)
+    classes: Mapping[int, int] = field(default_factory=dict)
+
+    def on_coefficient(self, j: int) -> list[Self]:
+        return [replace(self, pays={**self.pays, j: pays}) for pays in (False, True)]
+
+    def on_row(self, i: int, problem: S3VMProblem) -> list[Self]:
+        """Those of the two that the balance band permits."""
+        (least, most), made = problem.positive_range, list(self.classes.values())
+        room = {1: most, -1: problem.n_unlabeled - least}
+        labels = (label for label in (-1, 1) if made.count(label) < room[label])
+        return [replace(self, classes={**self.classes, i: label}) for label in labels]
+
+
+def priced_coefficients(problem: S3VMProblem, l0: bool) -> list[int]:
+    """The coefficients that have the choice of paying λ."""
+    if problem.lam == 0 or not (l0 or (problem.penalty == "capped" and problem.lam1)):
+        return []
+    return list(range(problem.n_coefficients - (not problem.penalise_intercept)))
+
+
+def _sparse(matrix: np.ndarray) -> csr_array:
+    """With a dense one, CVXPY multiplies 0 by ∞ as it infers bounds, and may cut the optimum off."""
+    return csr_array(matrix)
+
+
+class MixedIntegerModel:
+    """(11) or (10), with a binary for each unlabeled row's class and each coefficient's price λ.
+
+    It holds every optimum whose objective is at most `known` and that agrees with `choices`. A
+    choice with no usable big-M is free of charge until it is made, which is a relaxation.
+
+    Attributes:
+        free_coefficients, free_rows: those choices.
+    """
+
+    def __init__(self, forms: Forms, known: float, l0: bool, choices: Choices) -> None:
+        self.forms, self.problem, self.l0, self.choices = forms, forms.problem, l0, choices
+        self._scale, self._known = _KNOWN / known, known * (1 + 1e-6)  # rounding cuts nothing off
+        self._constraints: list[cp.Constraint] = []
+        self._paying: cp.Variable | None = None
+        problem = self.problem
+
+        with np.errstate(all="ignore"):
+            self._M = coefficient_bounds(problem, self._known)
+            usable = np.less(self._M, _LARGEST_M if l0 else _LARGEST_SLOPE_M / self._slope)
+            lowest, highest = value_bounds(problem, self._known, problem.X_unlabeled)
+        open_ones = [j for j in priced_coefficients(problem, l0) if j not in choices.pays]
+        self._binary_coefficients = [j for j in open_ones if usable[j]]
+        self.free_coefficients = [j for j in open_ones if not usable[j]]
+
+        self._below, self._above = np.maximum(-lowest, 0), np.maximum(highest, 0)
+        usable = np.maximum(self._below, self._above) <= _LARGEST_M
+        rows = range(problem.n_unlabeled if problem.c2 else 0)
+        self._binary_rows = [i for i in rows if usable[i] and i not in choices.classes]
+        self.free_rows = [i for i in rows if not usable[i] and i not in choices.classes]
+
+    @property
+    def solver(self) -> str:
+        return "SCIP" if self._binary_rows or self._binary_coefficients else "CLARABEL"
+
+    @property
+    def _slope(self) -> np.float64:
+        return np.float64(self.problem.lam1 * self._scale)
+
+    def _price(self, weight: float) -> float:
+        return min(weight * self._scale, _DEAREST)
+
+    def solve(self, left: Callable[[], float]) -> tuple[backends.Outcome, Rationals | None]:
+        """The outcome, with its bound in the problem's units, and w if there is a point."""
+        if (program := self._program(left)) is None:
+            return backends.Outcome(solver=self.solver, status=Status.TIME_LIMIT), None
+        convex = not program.is_mixed_integer()
+        outcome = backends.solve(program, self.solver, left(), _CONVEX_OPTIONS if convex else None)
+        bound = outcome.bound
+        if convex and outcome.status is Status.CONVERGED:
+            bound = float(program.objective.value)
+        bound -= _NOISE + _DOUBT * max(_KNOWN - bound, 0)
+        outcome = replace(outcome, bound=bound / self._scale)
+        if not (outcome.has_point and np.isfinite(theta := np.asarray(self._theta.value)).all()):
+            return outcome, None
+        return outcome, self._basis @ exact(theta)
+
+    def _program(self, left: Callable[[], float]) -> cp.Problem | None:
+        problem, forms, d = self.problem, self.forms, self.problem.n_coefficients
+        unpaid = [j for j, pays in self.choices.pays.items() if not pays]
+        if problem.penalty == "l1" and not self.l0:
+            unpaid = list(range(d - (not problem.penalise_intercept)))
+        # Under (10) an unpaid coefficient is 0. Otherwise it costs λ1 a unit.
+        zero, sloped = (unpaid, []) if self.l0 else ([], unpaid)
+        share, identity = self._scale / _KNOWN, exact(np.eye(d))
+        parts = [
+            forms.values,
+            forms.gradient * exact(math.sqrt(share)),
+            identity[sloped] * (exact(problem.lam1) * exact(share)),
+        ]
+        stacked = np.vstack(parts)
+        stacked[:, zero] *= 0
+        if (found := conditioned(stacked, left)) is None:
+            return None
+        matrix, self._basis = found
+        if not matrix.size:  # every coefficient is 0, and CVXPY wants a variable
+            matrix, self._basis = np.zeros((len(matrix), 1)), exact(np.zeros((d, 1)))
+        self._theta = theta = cp.Variable(matrix.shape[1])
+        values, gradient, slopes = np.split(matrix, np.cumsum([len(part) for part in parts[:2]]))
+
+        # One cone a square gives SCIP's cutting planes a much closer fit than one cone for all,
+        # but CVXPY reads the whole matrix again for each cone.
+        root = _sparse(math.sqrt(_KNOWN) * gradient) @ theta
+        apart = root.size * model_entries(problem) <= 500_000
+        cost = (cp.sum(cp.square(root)) if apart else cp.sum_squares(root)) / 2
+        labeled, unlabeled = np.split(values, [problem.n_labeled])
+        cost += self._hinges(problem.c1, problem.y[:, None] * labeled)
+        cost += self._unlabeled(unlabeled) + self._penalty()
+        if sloped:
+            cost += _KNOWN * cp.norm1(_sparse(slopes) @ theta)
+        return cp.Problem(cp.Minimize(cost), self._constraints)
+
+    def _hinges(self, weight: float, margins: np.ndarray) -> cp.Expression:
+        loss, price = cp.Variable(len(margins), nonneg=True), self._price(weight)
+        self._constraints.append(loss >= price - _sparse(price * margins) @ self._theta)
+        return cp.sum(loss)
+
+    def _unlabeled(self, values: np.ndarray) -> cp.Expression:
+        """C2 Σ min(η, γ). The other class's hinge exceeds the chosen one by at most 2|f|."""
+        problem, rows = self.problem, self._binary_rows
+        classes = np.array(list(self.choices.classes.values()))
+        cost: cp.Expression = cp.Constant(0.0)
+        if len(classes):
+            cost += self._hinges(problem.c2, classes[:, None] * values[list(self.choices.classes)])
+        if not rows:
+            return cost
+        f, (least, most) = _sparse(values[rows]) @ self._theta, problem.positive_range
+        positive, loss = cp.Variable(len(rows), boolean=True), cp.Variable(len(rows), nonneg=True)
+        count = cp.sum(positive) + int((classes > 0).sum())
+        self._constraints += [
+            loss >= 1 - f - cp.multiply(2 * self._below[rows], 1 - positive),
+            loss >= 1 + f - cp.multiply(2 * self._above[rows], positive),
+            count >= least - len(self.free_rows),
+            count <= most,
+        ]
+        return cost + self._price(problem.c2) * cp.sum(loss)
+
+    def _penalty(self) -> cp.Expression:
+        """w_j = small_j + large_j: the small part pays λ1 a unit, and any large part pays λ."""
+        price, chosen = self._price(self.problem.lam), self._binary_coefficients
+        cost: cp.Expression = cp.Constant(price * sum(self.choices.pays.values()))
+        if not chosen:
+            return cost
+        M = self._M[chosen]
+        unit = np.where(M > 0, M, 1.0) if self.l0 else np.full(len(M), _KNOWN / self._slope)
+        w = _sparse(rational.rounded(self._basis[chosen] / exact(unit)[:, None])) @ self._theta
+        self._paying = cp.Variable(len(M), boolean=True)
+        large = w if self.l0 else cp.Variable(len(M))
+        self._constraints.append(cp.abs(large) <= cp.multiply(M / unit, self._paying))
+        cost += price * cp.sum(self._paying)
+        return cost if self.l0 else cost + _KNOWN * cp.norm1(w - large)
+
+    def piece_at(self, w: Rationals) -> Choices:
+        """After a solve, every choice as its point w makes it."""
+        problem, sizes = self.problem, np.abs(rational.rounded(w))
+        pays = {j: problem.lam1 * sizes[j] > problem.lam for j in range(len(w))}
+        if self.l0:
+            pays = dict.fromkeys(pays, True) | dict(self.choices.pays)
+            if self._paying is not None:
+                paid = np.asarray(self._paying.value) > 0.5
+                pays |= dict(zip(self._binary_coefficients, paid, strict=True))
+        classes = self.forms.classes(self.forms.f(w)).tolist() if problem.c2 else []
+        covered = priced_coefficients(problem, self.l0)
+        return Choices({j: bool(pays[j]) for j in covered}, dict(enumerate(classes)))
+
+    def branches(self, w: Rationals) -> list[Choices]:
+        """The ways to make the free choice that costs most at w."""
+        problem, sizes = self.problem, np.abs(rational.rounded(w))
+        f = self.forms.f(w)
+        margins = rational.rounded(f[problem.n_labeled :]) * self.forms.classes(f)
+        row = min(self.free_rows, key=lambda i: margins[i], default=None)
+        j = max(self.free_coefficients, key=lambda j: sizes[j], default=None)
+        if row is None:
+            return [] if j is None else self.choices.on_coefficient(j)
+        if j is not None:
+            price = problem.lam if self.l0 else min(problem.lam, problem.lam1 * sizes[j])
+            if price >= problem.c2 * (1 - margins[row]):
+                return self.choices.on_coefficient(j)
+        return self.choices.on_row(row, problem)
