@@ -23,8 +23,8 @@ _KNOWN = 100.0
 _DEAREST = 2.5 * _KNOWN
 _LARGEST_SLOPE_M = 1e3 * _KNOWN
 # A solver's error is a share of the known objective, not of its bound. So the bound is lowered by
-# the first of these, and by the second times its distance from that objective.
-_NOISE, _DOUBT = 1e-8 * _KNOWN, 1e-5
+# the first of these, and by the second times what it lacks of a tenth of that objective.
+_NOISE, _DOUBT = 1e-8 * _KNOWN, 1e-4
 # A larger big-M is no safer than none: such a choice is branched on outside the solver.
 _LARGEST_M = 1e4
 _CONVEX_OPTIONS = {"tol_gap_abs": 1e-8, "tol_gap_rel": 1e-10, "tol_feas": 1e-10}
@@ -61,7 +61,7 @@ def priced_coefficients(problem: S3VMProblem, l0: bool) -> list[int]:
 
 
 def _sparse(matrix: np.ndarray) -> csr_array:
-    """With a dense one, CVXPY multiplies 0 by ∞ as it infers bounds, and may cut the optimum off."""
+    """With a dense one, CVXPY infers bounds through 0 · ∞, and may cut the optimum off."""
     return csr_array(matrix)
 
 
@@ -115,8 +115,8 @@ class MixedIntegerModel:
         outcome = backends.solve(program, self.solver, left(), _CONVEX_OPTIONS if convex else None)
         bound = outcome.bound
         if convex and outcome.status is Status.CONVERGED:
-            bound = float(program.objective.value)
-        bound -= _NOISE + _DOUBT * max(_KNOWN - bound, 0)
+            bound = np.asarray(program.objective.value).item()
+        bound -= _NOISE + _DOUBT * max(_KNOWN / 10 - bound, 0)
         outcome = replace(outcome, bound=bound / self._scale)
         if not (outcome.has_point and np.isfinite(theta := np.asarray(self._theta.value)).all()):
             return outcome, None

@@ -136,7 +136,7 @@ class PatternSearch:
         coefficients, rho = lp.solution()
         u = violations(problem, coefficients)
         shortfall = u[kept].max()
-        if MARGIN_TOLERANCE / 2 < shortfall < 0.1:  # rounding, as on nearly equal columns
+        if 0.99 * MARGIN_TOLERANCE < shortfall < 0.1:  # rounding, as on nearly equal columns
             coefficients = coefficients / (1 - 2 * shortfall)
             u = violations(problem, coefficients)
         if (objective := cost(np.abs(coefficients[:-1]).sum(), u, self._C)) < self.objective:

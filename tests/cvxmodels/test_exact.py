@@ -1,6 +1,8 @@
 import dataclasses
 import itertools
+import json
 import math
+from pathlib import Path
 
 import cvxpy as cp
 import numpy as np
@@ -9,9 +11,11 @@ import pytest
 import cvxmodels
 import verify
 from benchmarks import s3vm_quality
-from cvxmodels import backends
+from cvxmodels import backends, exact_model
 from cvxmodels.exact_bounds import coefficient_bounds, value_bounds
-from svmproblems import InputError, MissingExtraError, Status
+from cvxmodels.exact_forms import Forms, conditioned
+from svmproblems import InputError, MissingExtraError, S3VMProblem, Status, rational
+from svmproblems.exchange import read_case
 from tests.s3vm_cases import nasty_subproblem, paper_matrices, pencil_problem, small_problem
 from verify.certificates.s3vm import objective
 from verify.certificates.surface import decision_values
@@ -90,6 +94,78 @@ def test_the_interval_closes_on_the_enumerated_optimum(name, l0):
     assert interval.upper == pytest.approx(enumerated(problem, l0), rel=1e-6)
     recount = (l0_objective if l0 else objective)(problem, interval.coefficients)
     assert interval.upper == pytest.approx(recount, rel=1e-12)
+
+
+@needs_scip
+@pytest.mark.parametrize("l0", [False, True], ids=["(11)", "(10)"])
+@pytest.mark.parametrize("name", ["full", "band"])
+def test_choices_with_no_big_m_are_branched_on_outside(name, l0, monkeypatch):
+    inside = cvxmodels.solve_s3vm_exactly(CASES[name], 30, l0=l0)
+    monkeypatch.setattr(exact_model, "_LARGEST_M", 0.0)
+    monkeypatch.setattr(exact_model, "_LARGEST_SLOPE_M", 0.0)
+    outside = cvxmodels.solve_s3vm_exactly(CASES[name], 30, l0=l0)
+    assert (outside.status, outside.solver) == (Status.CONVERGED, "CLARABEL")
+    assert outside.lower == pytest.approx(inside.upper, rel=1e-6)
+
+
+def stored(name):
+    folder = Path(__file__).parents[1] / "faults" / "verdicts"
+    answer = json.loads((folder / f"{name}.answer.json").read_text())
+    return read_case(folder / f"{name}.json").problem, answer
+
+
+@needs_scip
+@pytest.mark.parametrize(
+    ("name", "optimum", "grade"),
+    [
+        ("offset_global", 5.821092, "within 3.1% of global (SCIP's claim)"),
+        ("convex_exact", 0.6, "global (CLARABEL's claim)"),
+        ("huge_exact", 1.7e-11, "global (SCIP's claim)"),
+    ],
+)
+def test_offsets_huge_columns_and_convex_models_close(name, optimum, grade):
+    audit = verify.audit(*stored(name), exact=30)
+    ends = audit.interval.lower, audit.interval.upper
+    assert ends == pytest.approx((optimum, optimum), rel=1e-6, abs=0)
+    assert (audit.interval.status, audit.grade.split("; ")[-1]) == (Status.CONVERGED, grade)
+
+
+@needs_scip
+def test_the_difference_between_twin_columns_is_seen():
+    """Only that difference separates the classes. It costs 2^60 in the quadratic term."""
+    x, y = np.array([1.0, 2, 3, 4]), np.array([1, -1, 1, -1])
+    X = np.column_stack([x, x + y * 2.0**-30])
+    problem = S3VMProblem(X, y, [], c1=1e19, surface="linear", penalty="none")
+    interval = cvxmodels.solve_s3vm_exactly(problem, 30)
+    assert 0.99 * 2.0**60 < interval.lower <= objective(problem, np.array([-1, 1, 0]) * 2.0**30)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_exact_forms_are_the_model_and_elimination_tames_them(seed):
+    problem = nasty_subproblem(seed).problem
+    forms, w = Forms(problem), np.random.default_rng(seed).normal(size=problem.n_coefficients)
+    assert forms.objective(w, l0=False) == pytest.approx(objective(problem, w), rel=1e-9)
+    stacked = np.vstack([forms.values, forms.gradient]) * 10**9
+    matrix, basis = conditioned(stacked, lambda: 1.0)
+    assert (matrix == rational.rounded(rational.product(stacked, basis))).all()
+    assert matrix.shape[1] == rational.rank(stacked)
+    assert np.abs(matrix).max() == 1
+    assert np.linalg.cond(matrix) < 1e3
+    assert conditioned(stacked, lambda: 0.0) is None
+
+
+@needs_scip
+def test_a_crash_of_scip_leaves_the_verdict_and_an_open_interval(monkeypatch):
+    from cvxpy.reductions.solvers.conic_solvers.scip_conif import SCIP
+
+    def crash(*_, **__):
+        raise Exception("SCIP: error in LP solver!")
+
+    answer = cvxmodels.solve_s3vm(tiny())
+    monkeypatch.setattr(SCIP, "solve_via_data", crash)
+    audit = verify.audit(tiny(), answer, exact=10)
+    assert (audit.verdict, audit.grade) == ("pass", "local minimiser")
+    assert (audit.interval.lower, audit.interval.status) == (0, Status.FAILED)
 
 
 @needs_scip

@@ -1,46 +1,29 @@
 """L0/1 verdicts where doubles mislead. The truth is counted in Fractions."""
 
+import json
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from algorithms.zero_one import solve_zero_one
 from cvxmodels.zero_one import solve_fixed_pattern
+from cvxmodels.zero_one_exact import solve_zero_one_exact
 from svmproblems import ZeroOneProblem, arithmetic
+from svmproblems.exchange import read_case
 from tests.zero_one_cases import nasty, noisy
 from verify.audits.zero_one import audit_zero_one
 from verify.certificates import zero_one_lp
 from verify.certificates.zero_one import Point, certify
 
-TIMESTAMPS = ZeroOneProblem(
-    [
-        [1700000000001.23, 0.3],
-        [1699999999725.862, -0.89],
-        [1699999999545.329, -0.99],
-        [1700000000060.144, 1.34],
-        [1699999999507.793, -0.62],
-        [1700000000489.842, 0.36],
-        [1700000000105.414, -0.93],
-        [1699999999970.748, 0.7],
-    ],
-    [1, -1, -1, -1, 1, -1, 1, -1],
-    c=10,
-)
-CANCELLING = ZeroOneProblem(
-    [
-        [32.352846083539625, 32.35284608254307],
-        [-145.59433442113513, -145.59433442245506],
-        [-50.35544380359111, -50.35544380484425],
-        [-131.40605263312372, -131.4060526325084],
-        [22.70443176510907, 22.70443176515012],
-        [-8.380643973093044, -8.380643972120804],
-        [-52.237677583539636, -52.237677583380304],
-        [40.452890591743085, 40.4528905897549],
-    ],
-    [1, -1, 1, -1, -1, -1, 1, 1],
-)
+FAULTS = Path(__file__).parents[2] / "faults" / "verdicts"
+
+
+def stored(name):
+    answer = json.loads((FAULTS / f"{name}.answer.json").read_text())
+    return read_case(FAULTS / f"{name}.json").problem, answer
 
 
 def kept(problem, coefficients):
@@ -58,17 +41,16 @@ def assert_refuted(problem, answer, **options):
 
 
 def test_a_row_that_only_rounding_keeps_is_lost():
-    answer = [-0.053281993912115896, 0.0, 90579389625.37125]
-    assert assert_refuted(TIMESTAMPS, answer).objective == pytest.approx(30.053282)
-    claim = replace(solve_zero_one(TIMESTAMPS), w=np.array(answer[:2]), b=answer[2])
-    check = audit_zero_one(TIMESTAMPS, replace(claim, objective=20.053282)).checks[0]
+    problem, answer = stored("timestamps_l01")
+    assert assert_refuted(problem, answer).objective == pytest.approx(30.053282)
+    claim = replace(solve_zero_one(problem), w=np.array(answer[:2]), b=answer[2])
+    check = audit_zero_one(problem, replace(claim, objective=20.053282)).checks[0]
     assert (check.verdict, check.name) == ("fail", "the stated objective is true")
 
 
 @pytest.mark.parametrize("solver", ["CLARABEL", None])
 def test_a_row_that_only_rounding_loses_is_kept(solver):
-    answer = [1060688271.2271187, -1060688271.2357044, -0.7615279769702747]
-    assert audit_zero_one(CANCELLING, answer, solver=solver)
+    assert audit_zero_one(*stored("cancelling_l01"), solver=solver)
 
 
 def test_the_margins_tolerance_is_applied_exactly():
@@ -119,3 +101,9 @@ def test_on_hostile_columns_the_tolerance_divides_pass_from_fail(seed):
 
     assert audit_zero_one(problem, scaled(1 + 0.95e-6), solver=None)
     assert_refuted(problem, scaled(1 + 1.05e-6), solver=None)
+
+
+def test_highs_claims_no_bound_that_a_faint_direction_could_break():
+    twins, answer = stored("cancelling_l01")
+    problem = replace(twins, c=1e11)
+    assert solve_zero_one_exact(problem, 10).lower <= Point(problem, np.array(answer)).objective
