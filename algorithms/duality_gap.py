@@ -9,6 +9,8 @@ Then the objective at w exceeds that at w + d by at most
 in any units. Rounding counts against the point throughout.
 """
 
+import functools
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +21,8 @@ from algorithms.curvature import Curvature
 from algorithms.lift import EPSILON, Hinges, Lift
 from svmproblems import S3VMProblem
 from svmproblems.validation import Array
+
+_NEGLIGIBLE = 1e-11
 
 
 class Gap(NamedTuple):
@@ -33,33 +37,48 @@ class GapTest:
     """For any number of subproblems of one problem, whose rows these are."""
 
     def __init__(self, problem: S3VMProblem, rows: Lift) -> None:
-        self.rows, self.curvature = rows, Curvature(rows, problem.surface)
-        self.sizes = lift.sizes(rows)
+        self.rows, self.surface, self.sizes = rows, problem.surface, lift.sizes(rows)
         self.unsigned = rows._replace(moments=np.abs(rows.moments))
+        # Away from c, G curves by at least this much in every direction, if it is positive.
+        spectrum = np.linalg.eigvalsh(rows.moments)
+        self.least_curvature = float(spectrum.min() - math.sqrt(EPSILON) * spectrum.max())
+
+    @functools.cached_property
+    def curvature(self) -> Curvature:
+        return Curvature(self.rows, self.surface)
 
     def __call__(self, problem: Hinges, w: Array, mu: Array) -> Gap:
-        d, curvature = len(w), self.curvature
-        e, rounding, scratch = np.empty((3, d))
+        e, rounding, scratch = np.empty((3, len(w)))
         pull, f = np.empty((2, len(mu)))
-        objective, gap, blur, strongest = _measure(
+        objective, gap, blur, strongest, squares = _measure(
             problem, self.unsigned, self.sizes.norm, w, mu, pull, f, e, rounding, scratch
         )
         objective += lift.margin_cost(self.rows, w)
-        with np.errstate(all="ignore"):
-            seen, unseen = curvature.leverage(e), curvature.leverage(rounding, signed=False)
-            hidden = unseen.norm
-            if seen.flat is not None and unseen.flat is not None:
-                # Along thin axes e cannot be measured, but the rows can hardly pull there.
-                count = len(seen.flat)
-                force = self.rows.Z.shape[1] * strongest + 2 * np.linalg.norm(w[:count])
-                hidden += curvature.thickness * force
-                reach = self._reach(problem, w, objective)[:count]
-                gap += float(seen.flat @ reach)
-                blur += float(unseen.flat @ reach)
-            gap += blur + np.square(seen.norm + hidden) / 2
-            relative = gap / objective if gap < objective else 1.0
-            share = np.divide(blur + np.square(hidden) / 2, objective)
-        return Gap(objective, float(relative), float(share))
+        # Finding the rows' axes would cost a small solve a third of its time.
+        if objective > 0 and squares < _NEGLIGIBLE * objective * self.least_curvature:
+            gap += blur + squares / self.least_curvature / 2
+        else:
+            with np.errstate(all="ignore"):
+                gain, hidden = self._gain(problem, w, objective, strongest, e, rounding)
+            gap, blur = gap + blur + gain, blur + hidden
+        relative, share = (x / objective if x < objective else 1.0 for x in (gap, blur))
+        return Gap(objective, relative, share)
+
+    def _gain(
+        self, problem: Hinges, w: Array, objective: float, strongest: float, e: Array, error: Array
+    ) -> tuple[float, float]:
+        """The most that e'd - ½ d'Gd can be, and the part of that which is rounding."""
+        seen, unseen = self.curvature.leverage(e), self.curvature.leverage(error, signed=False)
+        hidden, flat_seen, flat_hidden = unseen.norm, 0.0, 0.0
+        if seen.flat is not None and unseen.flat is not None:
+            # Along thin axes e cannot be measured, but the rows can hardly pull there.
+            count = len(seen.flat)
+            force = self.rows.Z.shape[1] * strongest + 2 * np.linalg.norm(w[:count])
+            hidden += self.curvature.thickness * float(force)
+            reach = self._reach(problem, w, objective)[:count]
+            flat_seen, flat_hidden = seen.flat @ reach, unseen.flat @ reach
+        gain = flat_seen + flat_hidden + np.square(seen.norm + hidden) / 2
+        return float(gain), float(flat_hidden + np.square(hidden) / 2)
 
     def _reach(self, problem: Hinges, w: Array, objective: float) -> Array:
         """How far each coefficient may move where G is flat: until it outweighs every term of f,
@@ -74,16 +93,16 @@ class GapTest:
 def _measure(
     problem: Hinges, unsigned: Lift, norm: Array, w: Array, mu: Array,
     pull: Array, f: Array, e: Array, rounding: Array, scratch: Array,
-) -> tuple[float, float, float, float]:  # fmt: skip
+) -> tuple[float, float, float, float, float]:  # fmt: skip
     """Write e and its rounding error. Return the objective without G, the complementarity gap,
-    the rounding error of that, and the largest multiplier."""
+    the rounding error of that, the largest multiplier, and a bound on ‖e‖²."""
     _balance(problem, w[-1], mu, pull)
     lift.values(problem.lift, w, f)
     error_in_f = 0.0
     for j in range(len(w)):
         e[j] = abs(w[j])
         error_in_f += EPSILON * e[j] * norm[j]
-    objective = gap = blur = mass = strongest = 0.0
+    objective = gap = blur = mass = strongest = squares = 0.0
     for i in range(len(f)):
         shortfall, cost, held = 1 - problem.sign[i] * f[i], problem.cost[i], abs(pull[i])
         objective += cost * max(shortfall, 0.0)
@@ -106,7 +125,8 @@ def _measure(
         e[j], rounding[j] = (0.0, 0.0) if exact else (wanted - u, error)
         objective += penalty
         gap += penalty - u * w[j]
-    return objective, gap, blur, strongest
+        squares += (abs(e[j]) + rounding[j]) ** 2
+    return objective, gap, blur, strongest, squares
 
 
 @kernel

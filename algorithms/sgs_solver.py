@@ -67,10 +67,10 @@ class SGSADMM:
             trace=trace,
             progress=progress,
         )
-        v = run.state.v
+        v, objective = method.answer or (run.state.v, math.nan)
         return SubproblemResult(
             w=v.z,
-            objective=method.objective,
+            objective=objective,
             status=run.status,
             iterations=run.iterations,
             solver="sGS-ADMM",
@@ -125,7 +125,7 @@ class _Iterations:
         # A review costs as much as several iterations, and Ctrl-C is heard only between calls.
         self.stride = 50 if n * problem.n_coefficients < 5e6 else 10
         self.residuals: list[SGSResiduals] = []
-        self.objective = math.nan
+        self.answer: tuple[Variables, float] | None = None
         self.changes, self.next_tuning = 0, self.stride
         self.broken, self.blurred_reviews = False, 0
 
@@ -170,11 +170,14 @@ class _Iterations:
             mu = self.weight * self.multipliers(state.v)
             gap = self.gap(self.hinges, state.v.z, mu[self.costly])
             now = self._measure(state, iteration, gap)
-        self.objective = gap.objective
         self.residuals.append(now)
         if not math.isfinite(gap.objective + now.labeled + now.copy + now.dual):
-            return state, Status.FAILED
-        if gap.relative <= self.tolerance:
+            return state, Status.INACCURATE if self.answer else Status.FAILED
+        converged = gap.relative <= self.tolerance
+        # The objective does not fall steadily, and rounding can make the iterates diverge.
+        if converged or self.answer is None or gap.objective < self.answer[1]:
+            self.answer = state.v, gap.objective
+        if converged:
             return state, Status.CONVERGED
         blurred = gap.rounding > max(self.tolerance / 2, gap.relative / 4)
         self.blurred_reviews = self.blurred_reviews + 1 if blurred else 0

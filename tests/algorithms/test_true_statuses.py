@@ -96,3 +96,13 @@ def test_sigma_does_not_run_away_on_two_features(seed):
     result = algorithms.solve_subproblem(sub, "sgs_admm", max_iterations=20_000)
     assert result.status is Status.CONVERGED
     assert result.objective == pytest.approx(algorithms.solve_subproblem(sub).objective, rel=1e-6)
+
+
+def test_a_stopped_sgs_admm_returns_the_best_point_that_it_reviewed():
+    sub = fault("year_column")
+    runs = [
+        algorithms.solve_subproblem(sub, "sgs_admm", max_iterations=50 * k) for k in range(1, 30)
+    ]
+    objectives = [run.objective for run in runs]
+    assert objectives == sorted(objectives, reverse=True)
+    assert any(not np.array_equal(run.w, run.state.z) for run in runs)

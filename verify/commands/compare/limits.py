@@ -11,7 +11,7 @@ ZERO_ONE_PATIENCE = 4
 """Where no sample can stand in for it, the L0/1 ADMM gets this many times its usual iterations."""
 
 SGS_SECONDS = 60.0
-SAMPLE_COEFFICIENTS = 600
+SAMPLE_COEFFICIENTS = 400
 
 _SAMPLE_ROWS, _SAMPLE_ENTRIES = 2_000, 250_000
 _LARGE_ENTRIES = 1_000_000
@@ -33,7 +33,7 @@ class Limit(NamedTuple):
         return f"{self.usual:g}, or {self.large:g} on a large problem"
 
 
-REFERENCES = Limit(60, 30)
+REFERENCES = Limit(60, 35)
 
 
 def is_large(problem: S3VMProblem | ZeroOneProblem) -> bool:

@@ -51,7 +51,7 @@ def residuals(sigma: float, tau: float, adapt: bool) -> View:
     else:
         outcome = f"It has not converged after {result.iterations:,} iterations"
     moved = f", and σ ends at {history.sigma[-1]:.2g}" if adapt else ""
-    return View(figure, f"{outcome}{moved}. The objective there is {result.objective:.6f}.")
+    return View(figure, f"{outcome}{moved}. The objective of its answer is {result.objective:.6f}.")
 
 
 RESIDUALS = Exhibit(
