@@ -61,7 +61,7 @@ class GapTest:
             with np.errstate(all="ignore"):
                 gain, hidden = self._gain(problem, w, objective, strongest, e, rounding)
             gap, blur = gap + blur + gain, blur + hidden
-        relative, share = (x / objective if x < objective else 1.0 for x in (gap, blur))
+        relative, share = (x / objective if abs(x) < objective else 1.0 for x in (gap, blur))
         return Gap(objective, relative, share)
 
     def _gain(
