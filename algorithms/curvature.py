@@ -34,7 +34,7 @@ class Curvature:
     def __init__(self, rows: Lift, surface: Surface) -> None:
         X = rows.Z[:-1]
         m, n = X.shape
-        self.p, self.q, self.scale = (part[: -m - 1] for part in (rows.p, rows.q, rows.scale))
+        self.p, self.q, self.scale = rows.p[: -m - 1], rows.q[: -m - 1], rows.scale[: -m - 1]
         self.axes: Array | None = None
         self.thickness, self.singular = 0.0, False
         if surface == "linear":

@@ -76,7 +76,7 @@ class GapTest:
             force = self.rows.Z.shape[1] * strongest + 2 * np.linalg.norm(w[:count])
             hidden += self.curvature.thickness * float(force)
             reach = self._reach(problem, w, objective)[:count]
-            flat_seen, flat_hidden = seen.flat @ reach, unseen.flat @ reach
+            flat_seen, flat_hidden = float(seen.flat @ reach), float(unseen.flat @ reach)
         gain = flat_seen + flat_hidden + np.square(seen.norm + hidden) / 2
         return float(gain), float(flat_hidden + np.square(hidden) / 2)
 
