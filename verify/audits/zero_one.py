@@ -14,7 +14,7 @@ from verify.audits.claims import objective_check
 from verify.audits.grades import Stationarity
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.verdicts import Audit, Check, Verdict
-from verify.audits.zero_one_evidence import Evidence
+from verify.audits.zero_one_evidence import FIXED_PATTERN, Evidence
 from verify.certificates import zero_one as certificates
 from verify.certificates.zero_one import Point
 
@@ -136,14 +136,14 @@ def _local_checks(evidence: Evidence) -> list[Check]:
 
 def _reference_checks(evidence: Evidence) -> list[Check]:
     """The reference's most damaging point counts, whatever the certificate makes of it."""
+    if disputed := evidence.disputed_rows:
+        name, note = "CVXPY keeps the same rows", "it and the certificate count differently"
+        return [Check(name, "(12)", disputed, 0, Verdict.INCONCLUSIVE, note)]
     if not evidence.opinions:
         return []
     opinion, tolerance = max(evidence.opinions, key=lambda each: each.saving), evidence.tolerance
     verdict, note = Verdict.PASS, ""
-    if opinion.disputed_rows:
-        verdict = Verdict.INCONCLUSIVE
-        note = f"it and the certificate disagree on whether {opinion.disputed_rows} rows are kept"
-    elif opinion.saving > tolerance and evidence.refutation:
+    if opinion.saving > tolerance and evidence.refutation:
         verdict = Verdict.FAIL
     elif opinion.saving > tolerance:
         verdict = Verdict.INCONCLUSIVE
@@ -196,10 +196,16 @@ def _grade(evidence: Evidence, interval: GlobalInterval | None) -> str:
 
 def _notes(evidence: Evidence, constant: float) -> list[str]:
     point, notes = evidence.point, []
+    tries = [f"{run.solver}: {run.status}" for run in evidence.runs if run.task == FIXED_PATTERN]
+    if tries and not evidence.opinions:
+        notes.append(
+            f"CVXPY gave no point for {FIXED_PATTERN} ({'; '.join(tries)}), "
+            "so the verdict rests on the certificate alone."
+        )
     near = point.u[~point.kept & (point.u < _NEAR_MISS)]
     if len(near) and not evidence.is_stationary:
         notes.append(
-            f"{len(near)} rows miss the margin by at most {near.max():.1e}, and each costs C. "
+            f"Rows that miss the margin by at most {near.max():.1e} cost C each ({len(near)} do). "
             "Finish with the fixed-pattern LP, save more digits, or raise the tolerance."
         )
     if point.objective > constant * (1 + evidence.tolerance):

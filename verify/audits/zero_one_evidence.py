@@ -17,6 +17,7 @@ from verify.audits.verdicts import ReferenceRun
 from verify.certificates import zero_one as certificates
 from verify.certificates.zero_one import Point
 
+FIXED_PATTERN = "the fixed-pattern LP"
 _SURE_SOLVER = "HIGHS"
 # On a small problem, a little branching finds better points that ramp descents miss.
 _FEW_ROWS, _FEW_NODES, _FEW_SECONDS = 120, 200, 5.0
@@ -39,13 +40,11 @@ class SecondOpinion:
     Attributes:
         norm: ‖w‖₁ as the solver gave it.
         saving: the share of the answer's ‖w‖₁ that this saves, once it keeps the same rows.
-        disputed_rows: the rows of the answer that the reference puts on the margin's other side.
     """
 
     solver: str
     norm: float
     saving: float
-    disputed_rows: int
 
 
 class Evidence:
@@ -56,6 +55,7 @@ class Evidence:
         refutation: a point that keeps the same rows with a smaller ‖w‖₁, if one is in hand.
         best: the point with the least objective, of any pattern.
         opinions: every point that CVXPY gave for the fixed-pattern LP, whether it agrees or not.
+        disputed_rows: those that the reference and the certificate do not both keep or both lose.
         gamma_is_largest: whether γ* has been maximised over the multipliers.
         searched: whether a search for a point better than the constant came to its end.
         out_of_time: whether the rational simplex was stopped.
@@ -71,6 +71,7 @@ class Evidence:
         self.refutation: Refutation | None = None
         self.best = point
         self.opinions: list[SecondOpinion] = []
+        self.disputed_rows = 0
         self._guide, self.out_of_time = point, False
         self.gamma_is_largest, self.searched = point.is_flat, False
         self.runs: list[ReferenceRun] = []
@@ -138,15 +139,16 @@ class Evidence:
         from cvxmodels import zero_one
 
         point, problem = self.point, self.point.problem
-        if point.is_flat:
-            return
         u = zero_one.violations(problem, point.coefficients)
         disputed = ((u <= point.margin) != point.kept) & ~(np.abs(u - point.margin) < 1e-10)
+        self.disputed_rows = int(disputed.sum())
+        if point.is_flat:
+            return
         for solver in dict.fromkeys([zero_one.lp_solver(reference), _SURE_SOLVER]):
             fit = zero_one.solve_fixed_pattern(
                 problem, point.kept, solver, self._left(), point.coefficients
             )
-            self._record(fit, "the fixed-pattern LP")
+            self._record(fit, FIXED_PATTERN)
             if fit.rho is None or not np.isfinite(fit.coefficients).all():
                 continue
             self.offer_point(fit.coefficients)
@@ -155,7 +157,6 @@ class Evidence:
                 solver=fit.solver,
                 norm=float(np.abs(fit.w).sum()),
                 saving=zero_one.saving(problem, point.kept, point.coefficients, fit.coefficients),
-                disputed_rows=int(disputed.sum()),
             )
             self.opinions.append(opinion)
             if self.is_settled and opinion.saving >= -2 * point.margin:

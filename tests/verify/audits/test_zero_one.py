@@ -138,7 +138,14 @@ def test_a_pattern_that_the_two_derivations_count_differently_is_inconclusive(mo
     monkeypatch.setattr(references, "violations", lambda *given: honest(*given) + 1e-3)
     audit = audit_zero_one(line(), [1, 0])
     assert audit.verdict == "inconclusive"
-    assert "whether 2 rows are kept" in audit.checks[-1].note
+    assert (audit.checks[-1].name, audit.checks[-1].value) == ("CVXPY keeps the same rows", 2)
+
+
+def test_rows_that_only_the_certificate_keeps_are_disputed_though_the_lp_is_infeasible(monkeypatch):
+    monkeypatch.setattr(certificates.Point, "kept", np.ones(5, bool))
+    audit = audit_zero_one(line(), [1, 0])
+    assert verdicts(audit)["CVXPY keeps the same rows"] == "inconclusive"
+    assert "CVXPY gave no point" in audit.notes[0]
 
 
 def test_a_bound_that_a_candidate_refutes_gives_no_grade(monkeypatch):
