@@ -77,4 +77,5 @@ def value(sub: Subproblem, state: SGSState) -> float:
     """(22) at a state, by the expression that `argmin` minimises."""
     if any((getattr(state, name) < 0).any() for name in _NONNEGATIVE):
         return np.inf
-    return float(augmented_lagrangian(sub, state, Surface(sub.problem, state.w), {}).value)
+    cost = augmented_lagrangian(sub, state, Surface(sub.problem, state.w), {})
+    return float(np.asarray(cost.value))

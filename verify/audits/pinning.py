@@ -37,13 +37,13 @@ class Ledger:
         slips = {term.name: _SLIP}
         if term.has_sigma:
             slips[_OF_SIGMA + term.name] = min(_SLIP, 1 - min(sigma, 1 / sigma))
-        if not term.is_rare:
+        if not term.is_optional:
             self.needed.update((term.update, name) for name in slips)
         if not all(known.get(name) for name in slips):
             effect = term.effect() if callable(term.effect) else term.effect
             for name, slip in slips.items():
                 known[name] = known.get(name, False) or bool(slip * effect > self.tolerance)
-        return term.is_rare or all(known[name] for name in slips)
+        return term.is_optional or all(known[name] for name in slips)
 
     @property
     def idle(self) -> dict[str, list[str]]:
@@ -63,10 +63,10 @@ class Ledger:
             return []
         updates = ", ".join(self.pinned)
         note = f"Pinned down, with their branches, weights and factors σ: {updates}{helped}."
-        if rare := [
+        if unused := [
             f"{name} in {update}" for update, name in self._unseen if _OF_SIGMA not in name
         ]:
-            note += f" Never at work, as is usual from zero: {', '.join(rare)}."
+            note += f" Never at work, which is usual here: {', '.join(unused)}."
         return [note]
 
     def check(self, problem: Problem) -> Check:

@@ -132,7 +132,7 @@ class _Replay:
         for index, step in enumerate(steps):
             links = chain.links(steps[index - 1], step, _CARRIED, self.tolerance) if index else ()
             self.comparisons += [dataclasses.replace(link, place=place) for link in links]
-            scales = {}
+            scales: dict[str, Array] = {}
             for block, equations, state, found in _steps(step):
                 right = lagrangian.expected(state, block, self.tolerance)
                 self.comparisons += _compare(place, step, equations, right, found, self.tolerance)

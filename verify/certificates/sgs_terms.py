@@ -1,6 +1,6 @@
 """The terms of each update of sGS-ADMM, and how far each shows in one right iteration.
 
-A term that the subproblem itself lacks, such as w̄ = 0, is not listed: no trace could show it.
+A term that the subproblem itself lacks, such as w̄ = 0, is optional: no trace could show it.
 """
 
 import functools
@@ -24,7 +24,7 @@ def terms(L: Lagrangian, old: SGSState, new: SGSState, scales: dict[str, Array])
 
     def projection(name: str, kind: int, effect: float) -> Term:
         """Hinges that cost nothing constrain nothing, and need never be clamped."""
-        return Term(name, "the projection", effect, is_rare=not costs[kind].any())
+        return Term(name, "the projection", effect, is_optional=not costs[kind].any())
 
     yield from _in_w(L, "w_half", old, old, new.w_half, scales["w_half"])
     for k in present:
@@ -33,12 +33,11 @@ def terms(L: Lagrangian, old: SGSState, new: SGSState, scales: dict[str, Array])
         projected = r[k] - at_half[k] - (costs[k] + s[k]) / sigma
         yield Term(name, "its margins at w_half", shown(at_half[k] - at_old[k]))
         yield Term(name, f"{MULTIPLIERS[k]}/σ", shown(s[k] / sigma), True)
-        if costs[k].any():
-            price = ("C1", "eta_bar", "gamma_bar")[k]
-            yield Term(name, f"{price}/σ", shown(costs[k] / sigma), True)
+        price = ("C1", "eta_bar", "gamma_bar")[k]
+        yield Term(name, f"{price}/σ", shown(costs[k] / sigma), True, not costs[k].any())
         yield projection(name, k, share(projected, scales[name], ~free))
         # Only a row that leaps over its margin in one iteration has a slack beside an r.
-        yield Term(name, COPIES[k], shown(r[k]), is_rare=True)
+        yield Term(name, COPIES[k], shown(r[k]), is_optional=True)
 
     yield from _in_w(L, "w", old, new, new.w, scales["w"])
     yield Term("w", "the new slacks", share(new.w - new.w_half, scales["w"]))
@@ -49,7 +48,7 @@ def terms(L: Lagrangian, old: SGSState, new: SGSState, scales: dict[str, Array])
         yield Term(name, "its margins at w", shown(at_new[k] - at_half[k]))
         yield Term(name, f"{MULTIPLIERS[k]}/σ", shown(s[k] / sigma), True)
         yield projection(name, k, share(projected, scales[name], ~free))
-        yield Term(name, SLACKS[k], shown(getattr(new, SLACKS[k])), is_rare=True)
+        yield Term(name, SLACKS[k], shown(getattr(new, SLACKS[k])), is_optional=True)
 
     shown = functools.partial(share, scale=scales["z"], where=new.z != 0)
     yield Term("z", "w", shown(new.w - new.w_half))
@@ -80,8 +79,8 @@ def _in_w(
         return shown(L.transposed(np.concatenate(parts))) if values.any() else 0.0
 
     yield Term(update, "G/σ", lambda: shown(L.curvature.times(w) / sigma), True)
-    if L.sub.w_bar.any():
-        yield Term(update, "w_bar/σ", lambda: shown(L.sub.w_bar / sigma), True)
+    w_bar = L.sub.w_bar
+    yield Term(update, "w_bar/σ", lambda: shown(w_bar / sigma), True, not w_bar.any())
     yield Term(update, "z", lambda: shown(old.z))
     if slopes(L.problem).any():
         yield Term(update, "s4/σ", lambda: shown(old.s4 / sigma), True)

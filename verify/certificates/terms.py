@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from svmproblems.validation import Array
 
@@ -15,17 +16,18 @@ class Term(NamedTuple):
         effect: by how much the result depends on it, in the units of the block's tolerance.
             It is a function where it is costly.
         has_sigma: whether it carries a factor σ or 1/σ.
-        is_rare: whether right runs from zero do without it. It is reported, but decides no verdict.
+        is_optional: whether the problem, or a right run from zero, does without it. It is then
+            reported, but decides no verdict.
     """
 
     update: str
     name: str
     effect: float | Callable[[], float]
     has_sigma: bool = False
-    is_rare: bool = False
+    is_optional: bool = False
 
 
-def share(term: Array | float, scale: Array | float, where: Array | bool = True) -> float:
+def share(term: Array | float, scale: Array | float, where: ArrayLike = True) -> float:
     """The largest entry of a term beside its scale, among the entries that it can reach."""
     ratios = np.where(where, np.abs(term) / scale, 0.0)
     return float(np.max(ratios, where=np.isfinite(ratios), initial=0.0))

@@ -64,7 +64,7 @@ def terms(
         yield Term("b", "the new w", share(averaged @ (problem.X @ (new.w - old.w)), scales["b"]))
     pull = share(averaged @ (problem.y * old.lam) / sigma, scales["b"])
     # With (22) and (23) both over all rows, y'λ stays at zero.
-    yield Term("b", "λ/σ", pull, True, is_rare=old.b_rows == old.lam_rows == "all")
+    yield Term("b", "λ/σ", pull, True, is_optional=old.b_rows == old.lam_rows == "all")
 
     shown = functools.partial(share, scale=scales["lam"], where=rows["lam"])
     yield Term("lam", "the step ησ", shown(new.lam - old.lam), True)

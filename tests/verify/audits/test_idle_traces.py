@@ -98,6 +98,13 @@ def test_a_term_that_the_problem_or_the_reading_cancels_is_not_asked_for(lam_row
     assert audit_trace(problem, trace, solver=None)
 
 
+def test_what_the_problem_lacks_is_named():
+    case = suite.case("subproblem_labeled_only")
+    audit = audited(case, trials.trace(case, {}))
+    assert audit
+    assert "eta_bar/σ in eta" in audit.notes[0].partition("Never at work")[2]
+
+
 def test_a_dual_step_of_1_is_noted_and_passes():
     audit = audited(L01, trials.trace(L01, {}))
     assert audit
