@@ -59,15 +59,18 @@ class SGSADMM:
     ) -> SubproblemResult:
         started = time.perf_counter()
         method = _Iterations(self, sub, tolerance, tau, adapt)
+        start = method.start(warm_start, sigma)
         run = driver.drive(
             method,
-            method.start(warm_start, sigma),
+            start,
             max_iterations=max_iterations,
             time_limit=time_limit,
             trace=trace,
             progress=progress,
         )
-        v, objective = method.answer or (run.state.v, math.nan)
+        if run.status is not Status.CONVERGED:
+            method.consider(start.v)
+        v, objective = method.answer, method.objective
         return SubproblemResult(
             w=v.z,
             objective=objective,
@@ -125,7 +128,7 @@ class _Iterations:
         # A review costs as much as several iterations, and Ctrl-C is heard only between calls.
         self.stride = 50 if n * problem.n_coefficients < 5e6 else 10
         self.residuals: list[SGSResiduals] = []
-        self.answer: tuple[Variables, float] | None = None
+        self.objective = math.inf  # of self.answer
         self.changes, self.next_tuning = 0, self.stride
         self.broken, self.blurred_reviews = False, 0
 
@@ -151,7 +154,7 @@ class _Iterations:
                 v.s[:] = -np.minimum(validation.vector("its mu", warm.mu, length)[self.kept], cost)
             shortfall = 1 - self._margins(v.z)
             v.slack[:], v.r[:] = np.maximum(shortfall, 0), np.maximum(-shortfall, 0)
-        self.at_last_tuning = v
+        self.answer = self.at_last_tuning = v
         return _State(v, natural if sigma is None else validation.weight("sigma", sigma))
 
     def advance(self, state: _State, iterations: int) -> _State:
@@ -165,19 +168,22 @@ class _Iterations:
             sgs_admm.iterate(self.data, system, v, self.scratch, state.sigma, self.tau, iterations)
         return _State(v, state.sigma)
 
-    def review(self, state: _State, iteration: int) -> tuple[_State, Status | None]:
+    def consider(self, v: Variables) -> Gap:
+        """Keep the best point: the objective does not fall steadily, and rounding can wreck it."""
         with np.errstate(all="ignore"):
-            mu = self.weight * self.multipliers(state.v)
-            gap = self.gap(self.hinges, state.v.z, mu[self.costly])
+            gap = self.gap(self.hinges, v.z, (self.weight * self.multipliers(v))[self.costly])
+        if gap.objective < self.objective or gap.relative <= self.tolerance:
+            self.answer, self.objective = v, gap.objective
+        return gap
+
+    def review(self, state: _State, iteration: int) -> tuple[_State, Status | None]:
+        gap = self.consider(state.v)
+        with np.errstate(all="ignore"):
             now = self._measure(state, iteration, gap)
         self.residuals.append(now)
         if not math.isfinite(gap.objective + now.labeled + now.copy + now.dual):
-            return state, Status.INACCURATE if self.answer else Status.FAILED
-        converged = gap.relative <= self.tolerance
-        # The objective does not fall steadily, and rounding can make the iterates diverge.
-        if converged or self.answer is None or gap.objective < self.answer[1]:
-            self.answer = state.v, gap.objective
-        if converged:
+            return state, Status.INACCURATE
+        if gap.relative <= self.tolerance:
             return state, Status.CONVERGED
         blurred = gap.rounding > max(self.tolerance / 2, gap.relative / 4)
         self.blurred_reviews = self.blurred_reviews + 1 if blurred else 0

@@ -105,4 +105,5 @@ def test_a_stopped_sgs_admm_returns_the_best_point_that_it_reviewed():
     ]
     objectives = [run.objective for run in runs]
     assert objectives == sorted(objectives, reverse=True)
+    assert objectives[0] <= 4.2  # the start, w = 0
     assert any(not np.array_equal(run.w, run.state.z) for run in runs)

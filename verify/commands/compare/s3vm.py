@@ -129,7 +129,7 @@ def _reference(
     """A CVXPY solve within a share of the time left, or the row that says why there is none."""
     job.announce(f"reference: {task} on {solver}")
     subject = "the whole of DCA" if task == _WHOLE else "one (18) from cold"
-    reason = "too large for the time that was left"
+    reason = "too large for the time that was left" if job.account.seconds else "--time-limit 0"
     if first_iteration_seconds(problem) < job.seconds(share):
         try:
             result = solve(solver, job.seconds(share))
@@ -158,8 +158,8 @@ def _audit(
     is_paper = any(solve.state is not None for solve in _solves(fit).values())
     subject = "DCA with sGS-ADMM" if is_paper else "DCA with the fast solver"
     job.announce(f"judging {subject}")
-    if status := _unfinished(fit):
-        check = Check.converged(subject, status, fit.iterations)
+    if run := _unfinished(fit):
+        check = Check.converged(run.solver, run.status, run.iterations)
         parts = [Audit(subject=subject, checks=(check,), notes=tuple(_stops(fit)))]
     else:
         answer = verify.audit(
@@ -191,10 +191,10 @@ def _was_solved(step: DCAStep) -> bool:
     return step.inner is not None and step.inner.status is Status.CONVERGED
 
 
-def _unfinished(fit: S3VMResult) -> Status | None:
-    """Why DCA, or any solve inside it, did not converge."""
-    statuses = (fit.status, *(solve.status for solve in _solves(fit).values()))
-    return next((status for status in statuses if status is not Status.CONVERGED), None)
+def _unfinished(fit: S3VMResult) -> SubproblemResult | S3VMResult | None:
+    """The first solve inside DCA that did not converge, or else DCA itself if it did not."""
+    runs: list[SubproblemResult | S3VMResult] = [*_solves(fit).values(), fit]
+    return next((run for run in runs if run.status is not Status.CONVERGED), None)
 
 
 def _stops(fit: S3VMResult) -> Iterator[str]:
@@ -217,7 +217,7 @@ def _run(problem: S3VMProblem, job: Job, solver: str, fit: S3VMResult | Run) -> 
     if isinstance(fit, Run):
         return fit
     if solver in _NAMES.values():
-        fit = replace(fit, status=_unfinished(fit) or fit.status)
+        fit = replace(fit, status=(_unfinished(fit) or fit).status)
     row = functools.partial(_row, _WHOLE, solver, fit)
     if not np.isfinite(fit.w).all():
         return row()

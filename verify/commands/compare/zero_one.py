@@ -98,9 +98,12 @@ def _ladder(
 ) -> tuple[tuple[Table, ...], tuple[str, ...]]:
     """The table, or the note that says why there is none."""
     job.announce(f"reference: {_LADDER}")
-    options = {"solver": job.arguments.solver, "time_limit": job.seconds()}
+    # On dense rows Clarabel stalls short of its tolerance on these LPs, and is slower.
+    solver = "HIGHS" if job.arguments.solver == "CLARABEL" else job.arguments.solver
     try:
-        rungs = ladder(problem, fit, interval=answer.interval, **options)
+        rungs = ladder(
+            problem, fit, solver=solver, time_limit=job.seconds(), interval=answer.interval
+        )
     except TooLargeError as error:
         job.account.record(_LADDER, None, str(error))
         return (), (f"The relaxations were not run: {error}",)
