@@ -83,7 +83,7 @@ class SGSADMM:
             state=method.record(run.state),
             trace=tuple(method.recorded(step) for step in run.trace),
             residuals=tuple(method.residuals),
-            probe=_probe() if trace and warm_start is None else None,
+            probe=_probe() if trace else None,
         )
 
 

@@ -47,8 +47,8 @@ class SubproblemResult:
         state: sGS-ADMM's last state, from which a warm start resumes.
         trace: sampled iterations of sGS-ADMM.
         residuals: sGS-ADMM's residuals, each time that it tested them.
-        probe: with a trace from a cold start, a small subproblem and a few iterations of the same
-            code on it, which use the updates that this run may leave idle.
+        probe: with a trace, a small subproblem and a few iterations of the same code on it,
+            which use the updates that this run may leave idle.
     """
 
     w: Array

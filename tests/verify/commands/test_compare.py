@@ -33,7 +33,7 @@ def gaps(report, subject):
 def test_the_main_job(compare):
     code, out, err, report = compare("heart")
     assert (code, err, report["verdict"]) == (0, "", "pass")
-    assert len(out.splitlines()) <= 66
+    assert len(out.splitlines()) <= 68
     assert report["caveats"] == []
     for words in ("(24)-(33)", "DCA descent", "unlabeled error", "γ*", "no bound", "lower bound"):
         assert words in out
@@ -123,6 +123,12 @@ def test_a_stopped_solver_is_inconclusive(words, solver, status, large, compare,
     code, _, _, report = compare(f"heart --time-limit 0 {words}")
     assert code == 3
     assert [each[solver] for each in statuses(report)] == [status]
+
+
+def test_restarts_that_ran_out_of_time_are_inconclusive(compare):
+    assert (
+        compare("iris --model s3vm --restarts 1000 --sgs-time-limit 0.3 --time-limit 0").code == 3
+    )
 
 
 def test_a_stopped_start_is_not_hidden_by_later_steps(compare, monkeypatch):

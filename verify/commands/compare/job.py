@@ -83,6 +83,15 @@ def s3vm_settings(problem: S3VMProblem) -> dict[str, Any]:
     return {"labeled": problem.n_labeled, "unlabeled": problem.n_unlabeled, **settings}
 
 
+def brief(audit: Audit) -> Audit:
+    """The notes of a pass go with its last check, whose note the terminal shows only with -v."""
+    if not audit:
+        return audit
+    *others, last = audit.checks
+    note = " ".join(filter(None, (last.note and f"{last.note}.", *audit.notes)))
+    return replace(audit, checks=(*others, replace(last, note=note)), notes=())
+
+
 def joined(subject: str, *audits: Audit) -> Audit:
     """Several audits of one run under one heading. The first gives the objective and the grade."""
     return replace(

@@ -23,7 +23,7 @@ def s3vm(job: Job) -> list[Findings]:
     asked = bool(arguments.time_limit)
     whole = compare_s3vm(problem, job, with_sgs=False, cross_check=asked, exact=arguments.exact)
     name = sample.named(part, job.split, arguments.seed)
-    solvers = "sGS-ADMM" if asked else "sGS-ADMM and CVXPY"
+    solvers = "sGS-ADMM and CVXPY" if arguments.time_limit is None else "sGS-ADMM"
     caveat = f"S3VM: {solvers} ran on {name}. The fast solver is judged on all the data too."
     return [whole, _of_sample(on_part, caveat)]
 
@@ -42,7 +42,7 @@ def zero_one(job: Job) -> list[Findings]:
         problem, job, sample_follows=True, cross_check=asked, exact=arguments.exact
     )
     name = sample.named(part, supervised, arguments.seed)
-    solvers = "the solvers also" if asked else "CVXPY"
+    solvers = "CVXPY" if arguments.time_limit is None else "a second comparison"
     caveat = f"L0/1-SSVM: {solvers} ran on {name}. Our solver is judged on all the data too."
     return [whole, _of_sample(on_part, caveat)]
 

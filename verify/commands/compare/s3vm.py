@@ -22,7 +22,7 @@ from verify.audits.verdicts import Audit, Check
 from verify.certificates.s3vm import objective, subproblem_objective
 from verify.certificates.surface import decision_values
 from verify.commands.compare import limits
-from verify.commands.compare.job import Findings, Job, joined, s3vm_settings
+from verify.commands.compare.job import Findings, Job, brief, joined, s3vm_settings
 from verify.commands.compare.predictions import predicted_signs
 from verify.reports.record import Descent, ResidualHistory, Run, Section, Surface
 
@@ -99,7 +99,7 @@ def _fit(
 ) -> S3VMResult:
     stage = f"DCA with {_NAMES[method]}"
     job.announce(stage)
-    return algorithms.solve_s3vm(
+    fit = algorithms.solve_s3vm(
         problem,
         method,
         inner_options=inner,
@@ -109,6 +109,9 @@ def _fit(
         seed=job.arguments.seed,
         progress=lambda step: job.announce(f"{stage}, step {step + 1}"),
     )
+    # The best run may have converged, and yet the restarts that were asked for did not all run.
+    cut_short = job.arguments.restarts and time_limit is not None and fit.seconds > time_limit
+    return replace(fit, status=Status.TIME_LIMIT) if cut_short else fit
 
 
 def _sgs_limits(job: Job) -> dict[str, Any]:
@@ -205,7 +208,7 @@ def _stops(fit: S3VMResult) -> Iterator[str]:
 
 def _audit_blocks(problem: S3VMProblem, job: Job, fit: S3VMResult) -> Audit:
     job.announce("checking the blocks of sGS-ADMM")
-    return job.charged(audit_inner_traces(problem, fit, **job.judging(0.3)))
+    return brief(job.charged(audit_inner_traces(problem, fit, **job.judging(0.3))))
 
 
 def _solves(fit: S3VMResult) -> dict[str, SubproblemResult]:

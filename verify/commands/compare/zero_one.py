@@ -14,7 +14,7 @@ from verify.audits.zero_one import audit_zero_one
 from verify.audits.zero_one_admm import audit_admm, audit_trace
 from verify.audits.zero_one_ladder import Rung, ladder
 from verify.commands.compare import limits
-from verify.commands.compare.job import Findings, Job, joined
+from verify.commands.compare.job import Findings, Job, brief, joined
 from verify.commands.compare.predictions import predicted_signs
 from verify.reports.record import Cell, ResidualHistory, Run, Section, Surface, Table
 
@@ -64,7 +64,7 @@ def compare_zero_one(
     section = Section(
         title="L0/1-SSVM",
         settings={"labeled": problem.n_rows, "c": problem.c},
-        audits=(joined("The ADMM, before its finish", admm), joined("The answer", answer)),
+        audits=(joined("The ADMM, before its finish", brief(admm)), joined("The answer", answer)),
         runs=_runs(problem, fit, answer),
         error_on="training",
         residuals=(ResidualHistory.of("L0/1 ADMM", fit.admm.residuals),),
