@@ -162,7 +162,7 @@ def _why_no_feature(table: Table, j: int, notes: list[str]) -> str:
     else:
         return ""
     is_long = len(values) >= _LONG_COUNT
-    is_whole = bool((values[:_LONG_COUNT] % 1 == 0).all() and (values == np.rint(values)).all())
+    is_whole = all((part == np.rint(part.clip(-1e30, 1e30))).all() for part in (values[:9], values))
     counts = is_whole and values[0] in (0, 1) and (np.diff(values) == 1).all()
     if counts and (is_named or is_long) and table.frame.shape[1] > 2:
         return "counts the rows"
