@@ -27,6 +27,7 @@ _FORMS: dict[str, dict[str, Any]] = {
     "excel-utf8": {"encoding": "utf-8-sig", "lineterminator": "\r\n"},
     "decimal-commas": {"sep": ";", "decimal": ","},
     "empty-lines": {"lineterminator": "\n\n"},
+    "uneven": {},
 }
 
 
@@ -39,6 +40,8 @@ def _write(path: Path, form: str, rows: int) -> None:
     body = path.read_bytes().partition(b"\n")[2]
     with path.open("ab") as file:
         file.writelines(body for _ in range(rows // _BLOCK - 1))
+        if form == "uneven":
+            file.write(b",,\n")
 
 
 def _cost(path: Path, form: str, is_ours: bool) -> tuple[float, float, float]:

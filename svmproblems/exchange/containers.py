@@ -21,7 +21,7 @@ SUFFIXES = (".mat", ".npz", ".json")
 def opened(path: files.PathLike) -> Iterator[Fields]:
     """The file's fields, told by its content. Errors inside the block get the file's name."""
     try:
-        stored = _decoded(read_content(Path(path)))
+        stored = _decoded(Path(path))
         # MATLAB users often keep everything in one struct.
         if len(stored) == 1 and canonical(name := next(iter(stored))) != "trace":
             stored = stored[name] if isinstance(stored[name], Mapping) else stored
@@ -32,8 +32,9 @@ def opened(path: files.PathLike) -> Iterator[Fields]:
         raise type(error)(f"{path}: {error}") from None
 
 
-def _decoded(content: bytes) -> Mapping[str, Any]:
-    if (variables := as_arrays(content)) is not None:
+def _decoded(path: Path) -> Mapping[str, Any]:
+    content = read_content(path)
+    if (variables := as_arrays(content, path)) is not None:
         return variables
     text = as_utf8(content).decode()
     if not (start := text.lstrip()[:1]):

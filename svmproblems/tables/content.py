@@ -11,7 +11,7 @@ import tempfile
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +58,14 @@ def read_content(path: Path) -> bytes:
     return content
 
 
+def is_verbatim(path: Path, content: bytes) -> bool:
+    """Whether the file holds these very bytes, so that a library may be given its path."""
+    if not path.is_file() or path.stat().st_size - len(content) not in (0, len(codecs.BOM_UTF8)):
+        return False
+    with path.open("rb") as file:
+        return content.startswith(file.read(1000).removeprefix(codecs.BOM_UTF8))
+
+
 def zipped_names(content: bytes) -> list[str]:
     if not content.startswith(_ZIP):
         return []
@@ -81,11 +89,11 @@ def as_utf8(content: bytes) -> bytes:
     return re.sub(rb"\r(?!\n)", b"\n", content) if b"\r" in content else content
 
 
-def as_arrays(content: bytes) -> dict[str, Any] | None:
+def as_arrays(content: bytes, path: Path) -> dict[str, Any] | None:
     """The variables of a MATLAB or NumPy file, or None for another kind of file."""
     if re.match(_MAT, content) or re.match(_MAT_V4, content):
         with parsing("a MATLAB file"):
-            return _load_mat(content)
+            return _load_mat(content, path)
     if (names := zipped_names(content)) and not any(name.endswith(".npy") for name in names):
         raise InputError("it is a zip archive but not .npz: unpack it, or save it as CSV")
     if not names and not content.startswith(b"\x93NUMPY"):
@@ -100,12 +108,14 @@ def as_arrays(content: bytes) -> dict[str, Any] | None:
     raise InputError("it holds pickled objects, which are never loaded: use .astype(str)")
 
 
-def _load_mat(content: bytes) -> dict[str, Any]:
+def _load_mat(content: bytes, path: Path) -> dict[str, Any]:
     """Any version. A MATLAB object, such as a table, is not loaded: `object()` holds its place."""
     import matio
 
-    with tempfile.TemporaryDirectory(prefix="svmverify-") as folder:
-        (path := Path(folder, "unpacked.mat")).write_bytes(content)
+    with ExitStack() as scratch:
+        if not is_verbatim(path, content):
+            path = Path(scratch.enter_context(tempfile.TemporaryDirectory()), "unpacked.mat")
+            path.write_bytes(content)
         listed = matio.whosmat(path)
         for name, (shape, kind) in listed.items():
             if kind != "sparse":

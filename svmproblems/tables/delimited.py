@@ -1,6 +1,5 @@
 """CSV, TSV and space-padded text. pandas types the cells; a row of the wrong length is refused."""
 
-import codecs
 import csv
 import io
 import itertools
@@ -17,7 +16,7 @@ import pandas as pd
 
 from svmproblems.datasets.record import ReadOptions
 from svmproblems.errors import InputError
-from svmproblems.tables import header, labels, numbers
+from svmproblems.tables import content, header, labels, numbers
 from svmproblems.tables.header import Row
 from svmproblems.tables.table import Table, require_room
 
@@ -42,7 +41,10 @@ def read(text: bytes, options: ReadOptions, path: Path) -> Table:
             top = top._replace(names=Row(top.names.line, ["", *top.names.cells]))
     named = top.names.extent if top.names else 0
 
-    mark = options.decimal or _decimal_mark(text, start, separator, top.body)
+    # A column that is dropped must not settle the mark, so then no row is asked.
+    mark = options.decimal or _decimal_mark(
+        text, start, separator, [] if options.drop else top.body
+    )
     typing = _typing(top.body, mark, options)
     frame = None
     if not is_padded and named <= room and all(len(row.cells) == room for row in top.body):
@@ -86,13 +88,17 @@ def _parse(source: Path | IO[bytes], width: int, **typing: Any) -> pd.DataFrame:
 def _regular(
     path: Path, text: bytes, start: int, separator: str, width: int, typing: dict[str, Any]
 ) -> pd.DataFrame | None:
-    """The text from `start`, if each of its lines is one row of exactly this many cells."""
-    above, tail = text.count(b"\n", 0, start), text[-1000:]
-    count = _count(text, "\n", start) - tail[len(tail.rstrip()) :].count(b"\n") + 1
+    """The text from `start`, if each line that is not empty is one row of exactly this many cells."""
+    above = text.count(b"\n", 0, start)
+    ends = [np.flatnonzero(found) + k for k, found in _matches(text, "\n", start)]
+    lengths = np.diff(np.concatenate([[start - 1], *ends, [len(text)]]))
+    lines = np.flatnonzero(lengths > len("\r\n")) + above + 1
+    count = len(lines)
     require_room(count, width)
     try:
         frame = _parse(
-            path.absolute() if _holds(path, text) else io.BytesIO(text),
+            # Given a path, pandas parses on every core.
+            path.absolute() if content.is_verbatim(path, text) else io.BytesIO(text),
             width,
             sep=r"\s+" if separator == " " else separator,
             skiprows=above,
@@ -106,24 +112,17 @@ def _regular(
     if separator == " " or (b'"' in text and in_quotes.search(text, start)):
         is_even = frame[width - 1].notna().all()
     else:
-        is_even = _count(text, separator, start) == count * (width - 1)
+        separators = sum(np.count_nonzero(found) for _, found in _matches(text, separator, start))
+        is_even = separators == count * (width - 1)
     if not is_even or frame[frame[0].isna()].isna().all(axis=1).any():
         return None
-    return frame.set_axis(range(above + 1, above + 1 + count)) if len(frame) == count else None
+    return frame.set_axis(lines) if len(frame) == count else None
 
 
-def _holds(path: Path, text: bytes) -> bool:
-    """Whether the file is this very text. Given a path, pandas parses on every core."""
-    if not path.is_file() or path.stat().st_size - len(text) not in (0, len(codecs.BOM_UTF8)):
-        return False
-    with path.open("rb") as file:
-        return text.startswith(file.read(1000).removeprefix(codecs.BOM_UTF8))
-
-
-def _count(text: bytes, character: str, start: int) -> int:
+def _matches(text: bytes, character: str, start: int) -> Iterator[tuple[int, np.ndarray]]:
+    """Block by block, its offset and which of its bytes are this character."""
     codes, step = np.frombuffer(text, np.uint8), 1 << 20
-    blocks = range(start, len(codes), step)
-    return sum(int(np.count_nonzero(codes[k : k + step] == ord(character))) for k in blocks)
+    return ((k, codes[k : k + step] == ord(character)) for k in range(start, len(codes), step))
 
 
 def stack(found: Iterable[Row], room: int, named: int, **typing: Any) -> pd.DataFrame:

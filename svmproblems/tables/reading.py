@@ -22,7 +22,7 @@ def _table(path: Path, options: ReadOptions) -> Table:
     if "xl/workbook.xml" in content.zipped_names(stored):
         with content.parsing("a workbook"):
             return workbook.read(stored, options)
-    if (variables := content.as_arrays(stored)) is not None:
+    if (variables := content.as_arrays(stored, path)) is not None:
         return arrays.read(variables, options)
     stored = content.as_utf8(stored)
     if arff.recognises(stored):

@@ -14,7 +14,7 @@ from svmproblems.validation import Array
 
 _IDENTIFIER = re.compile(
     r"(?i:(.*[\W_])?(id|uuid)([\W_]?(no|number))?|identifier|index|idx|row[\W_]?(names?|id|number)?"
-    r"|unnamed: 0|no\.?|nr\.?|#)|.*[a-z]I[dD]"
+    r"|unnamed: 0|no\.|nr\.?|#)|.*[a-z]I[dD]"
 )
 _TOTAL = re.compile(r"(?i)\s*((grand )?totals?|sum)\W*")
 # In fewer rows, a feature may count 1, 2, 3 by chance.

@@ -89,13 +89,20 @@ def _run(arguments: argparse.Namespace) -> Verdict:
             seed=arguments.seed,
             parts=arguments.only or _PARTS,
         )
+        try:
+            journal = Journal(journal_path)
+        except InputError:
+            if arguments.journal:
+                raise
+            journal = Journal(None)
+            left_out.append(f"No trial was kept for a later run: {journal_path} cannot be written.")
         stage("running the first trial")
         has_workers = arguments.jobs > 1 or arguments.scheduler is not None
         with console.ctrl_c_raises() if has_workers else contextlib.nullcontext():
             results = runner.run(
                 sets,
                 plan,
-                Journal(journal_path),
+                journal,
                 fresh=arguments.fresh,
                 workers=arguments.jobs,
                 scheduler=arguments.scheduler,

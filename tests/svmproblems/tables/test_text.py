@@ -204,6 +204,10 @@ def test_a_fault_far_down_is_found_with_its_line(ending, message, read):
         read(HEADER + BODY * 100 + ending)
 
 
+def test_a_dropped_column_does_not_settle_the_decimal_mark(read):
+    assert read('codes,a,b\n"3,5",1.234,x\n7,5.678,y\n', drop=("codes",)).X[0, 0] == 1.234
+
+
 def test_a_decimal_mark_may_be_settled_far_down(read):
     text = "a;b\n" + "1.234;x\n5;y\n" * 100
     assert read(text + "0,5;x\n").X[0, 0] == 1234

@@ -65,3 +65,10 @@ def test_a_file_is_read_as_every_command_reads_it(run):
     assert "1 feature " in said
     assert "Left out column 'Id'" in said
     assert said in outcome.text
+
+
+def test_it_runs_where_the_default_journal_cannot_be_kept(run):
+    Path("cache").write_text("a file in the folder's place")
+    outcome = run("reproduce iris --trials 1 --only defaults")
+    assert outcome.code == 0
+    assert "No trial was kept" in outcome.text
