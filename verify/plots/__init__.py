@@ -5,17 +5,19 @@ style, marker or hatching as well as in colour, and names are shown as they are 
 """
 
 from verify.plots.canvas import panels, save, svg
-from verify.plots.coefficients import sparsity
+from verify.plots.coefficients import is_nonzero, sparsity
 from verify.plots.fits import fit, picture
-from verify.plots.series import curves, descent, residuals, timings
+from verify.plots.series import Timing, curves, descent, residuals, timings
 from verify.plots.surfaces import Quadric, boundary, surface
 
 __all__ = [
     "Quadric",
+    "Timing",
     "boundary",
     "curves",
     "descent",
     "fit",
+    "is_nonzero",
     "panels",
     "picture",
     "residuals",

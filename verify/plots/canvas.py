@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from svmproblems import InputError, files
+from verify.plots.names import plain
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, PURPLE, YELLOW = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00"
@@ -22,7 +23,6 @@ INK, GREY = "#1a1a1a", "#8a8a8a"
 AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
 """Text properties under which `$` and `\\` are ordinary characters."""
 
-_LONGEST_NAME = 32
 # The browser sets the text, so it can be selected, and any script that it has a font for shows.
 _SVG_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "svmverify", "svg.image_inline": True}
 _SETTINGS_LOCK = threading.Lock()
@@ -73,20 +73,6 @@ def figure_and_axes(ax: Axes | None, size: tuple[float, float] = (5.6, 4.4)) -> 
     return figure, ax
 
 
-def plain(name: object, longest: int = _LONGEST_NAME) -> str:
-    """A name on one line, with no control code, cut short if it would crowd out the plot."""
-    text = "".join(each if each.isprintable() else " " for each in str(name))
-    return text if len(text) <= longest else text[: longest - 1] + "…"
-
-
-def feature_names(names: Sequence[str] | None, count: int) -> list[str]:
-    if names is None or len(names) == 0:
-        return [f"x{j + 1}" for j in range(count)]
-    if len(names) != count:
-        raise InputError(f"{len(names)} names for {count} features")
-    return [plain(name) for name in names]
-
-
 def label(ax: Axes, title: str, x: str = "", y: str = "") -> None:
     # A given height spares matplotlib from measuring every tick to place the title.
     ax.set_title(plain(title, 80), loc="left", y=1.0, fontsize=11, fontweight="bold", **AS_TEXT)
@@ -95,7 +81,9 @@ def label(ax: Axes, title: str, x: str = "", y: str = "") -> None:
 
 
 def legend(ax: Axes, columns: int = 2) -> None:
-    """Below the axes, where it hides no data."""
+    """Below the axes, where it hides no data. With no columns, there is none."""
+    if not columns:
+        return
     box = ax.legend(
         loc="upper center",
         bbox_to_anchor=(0.5, 0),

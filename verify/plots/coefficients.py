@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike, NDArray
 
 from svmproblems.validation import Array
 from verify.plots import canvas
 from verify.plots.canvas import BLUE, GREY, ORANGE
+from verify.plots.names import feature_names
 from verify.plots.surfaces import Quadric
 
 ZERO = 1e-8
@@ -17,34 +19,42 @@ ZERO = 1e-8
 _MOST_FEATURES = 40
 
 
+def is_nonzero(coefficients: ArrayLike) -> NDArray[np.bool_]:
+    """The coefficients that a picture draws and counts. A table beside it should count these."""
+    size = np.nan_to_num(np.abs(coefficients), posinf=0.0)
+    return np.asarray(size > ZERO * size.max())
+
+
 def sparsity(f: Quadric, names: Sequence[str] | None = None, *, ax: Axes | None = None) -> Figure:
     """Q with b beside it, or a hyperplane's weights: ▲ positive, ▼ negative, blank for zero.
 
     Of more than 40 features, the 40 with the largest coefficients are drawn, and the title says so.
+    Its count includes the intercept.
     """
     features = len(f.b)
-    names = canvas.feature_names(names, features)
+    names = feature_names(names, features)
     table = np.column_stack([f.b] if f.Q is None else [f.Q, f.b])
-    table = np.where(np.isfinite(table), table, 0.0)
-    table[np.abs(table) <= ZERO * np.abs(table).max()] = 0.0
+    nonzero = is_nonzero(np.append(table, f.c))
+    table = np.where(nonzero[:-1].reshape(table.shape), table, 0.0)
     kept = np.sort(np.argsort(-np.abs(table).sum(axis=1), kind="stable")[:_MOST_FEATURES])
     shown = [names[j] for j in kept]
     counted = np.triu(table) if f.Q is not None else table
     total = features if f.Q is None else features * (features + 3) // 2
-    title = f"{np.count_nonzero(counted):,} of {total:,} nonzero"
+    title = f"{np.count_nonzero(counted) + nonzero[-1]:,} of {total + 1:,} nonzero"
+    intercept = f"intercept: {f.c if nonzero[-1] else 0:.3g}"
     if len(kept) < features:
-        title += f"; the {len(kept)} largest of {features:,} features"
+        intercept += f"; the {len(kept)} largest of {features:,} features are shown"
     if f.Q is None:
         figure, ax = canvas.figure_and_axes(ax, (5.6, 1.4 + 0.2 * max(len(kept), 6)))
         _bars(ax, table[kept, 0])
-        canvas.label(ax, f"Weights: {title}", "weight")
+        canvas.label(ax, f"Weights and intercept: {title}", f"weight ({intercept})")
     else:
         side = 3.6 + 0.11 * len(kept)
         figure, ax = canvas.figure_and_axes(ax, (side + 2, side + 0.4))
         _grid(
             ax, table[np.ix_(kept, np.append(kept, features))], shown, 45 * side / (len(kept) + 1)
         )
-        canvas.label(ax, f"Q and b: {title}")
+        canvas.label(ax, f"Q, b and c: {title}", intercept)
     ax.set_yticks(range(len(kept)), shown, fontsize=_font(len(kept)), **canvas.AS_TEXT)
     ax.set_ylim(len(kept) - 0.5, -0.5)
     return figure

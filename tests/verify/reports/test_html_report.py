@@ -77,7 +77,7 @@ def test_users_text_stays_text_everywhere():
         credit=text,
     )
     page = html_report.render(Report(command=text, sections=(section,), data=data, caveats=(text,)))
-    for written in (page, audit._repr_html_(), pictures(page)["Q and b: 6 of 9 nonzero"]):
+    for written in (page, audit._repr_html_(), pictures(page)["Q, b and c: 7 of 10 nonzero"]):
         assert "<i>" not in written
         assert text in html.unescape(written)
 
@@ -95,7 +95,7 @@ def test_compare_writes_one_page_with_its_plots(tmp_path):
     titles = list(pictures(page))
     assert {"F by DCA step", "Time"} <= set(titles)
     assert {"sGS-ADMM, the start", "sGS-ADMM, DCA step 1", "L0/1 ADMM"} <= set(titles)
-    (sparsity,) = [svg for title, svg in pictures(page).items() if title.startswith("Q and b")]
+    (sparsity,) = [svg for title, svg in pictures(page).items() if title.startswith("Q, b and c")]
     assert "petal" in sparsity
     assert "python -m verify.compare iris" in page
     assert "<script" not in page

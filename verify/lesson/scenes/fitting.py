@@ -19,6 +19,7 @@ from verify.lesson.own_data import OwnData
 from verify.lesson.scenes.statement import statement
 from verify.plots import canvas
 from verify.plots.coefficients import ZERO
+from verify.plots.names import plain
 from verify.reports.record import Cell, Table
 
 COEFFICIENTS = ("Q₁₁", "Q₁₂", "Q₂₂", "b₁", "b₂", "c")
@@ -28,7 +29,7 @@ _ADMM_ITERATIONS = 10_000
 
 
 def sources(own: OwnData | None) -> dict[str, Control]:
-    offered = {} if own is None else {f"yours: {canvas.plain(own.dataset.name)}": own}
+    offered = {} if own is None else {f"yours: {plain(own.dataset.name)}": own}
     for name in ("2circles", "hyperbola"):
         offered[name] = OwnData(datasets.load(name).standardised(), _LABELS, _DRAW)
     return {"source": Menu("data", offered, next(iter(offered)))}
@@ -37,7 +38,7 @@ def sources(own: OwnData | None) -> dict[str, Control]:
 def settings(source: OwnData) -> dict[str, Control]:
     data, controls = source.dataset, dict[str, Control]()
     if data.n_features != 2:
-        columns = {f"{j + 1}. {canvas.plain(name)}": j for j, name in enumerate(data.feature_names)}
+        columns = {f"{j + 1}. {plain(name)}": j for j, name in enumerate(data.feature_names)}
         controls["across"] = Menu("across", columns, next(iter(columns)))
         controls["up"] = Menu("up", columns, list(columns)[:2][-1])
     counts = {
