@@ -11,7 +11,7 @@ import pytest
 from algorithms.zero_one import solve_zero_one
 from cvxmodels.zero_one import solve_fixed_pattern
 from cvxmodels.zero_one_exact import solve_zero_one_exact
-from svmproblems import ZeroOneProblem, arithmetic
+from svmproblems import ZeroOneProblem, arithmetic, rational
 from svmproblems.exchange import read_case
 from tests.zero_one_cases import nasty, noisy
 from verify.audits.zero_one import audit_zero_one
@@ -83,7 +83,7 @@ def test_the_rational_simplex_matches_highs_from_any_start(seed):
     assert bool(found) == point.w.any()
     for vertex, _, rho in found[-1:]:
         least = np.abs(solve_fixed_pattern(problem, point.kept).w).sum()
-        assert float(np.abs(vertex[:-1]).sum()) == pytest.approx(least, rel=1e-6)
+        assert rational.nearest(np.abs(vertex[:-1]).sum()) == pytest.approx(least, rel=1e-6)
         assert certify(point, rho).rho.sum() == pytest.approx(least, rel=1e-6)
 
 
