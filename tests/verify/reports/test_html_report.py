@@ -77,7 +77,7 @@ def test_users_text_stays_text_everywhere():
         credit=text,
     )
     page = html_report.render(Report(command=text, sections=(section,), data=data, caveats=(text,)))
-    for written in (page, audit._repr_html_(), pictures(page)["Q, b and c: 7 of 10 nonzero"]):
+    for written in (page, audit._repr_html_(), pictures(page)["Q, b and c: 6 of 10 nonzero"]):
         assert "<i>" not in written
         assert text in html.unescape(written)
 
