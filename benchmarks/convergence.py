@@ -14,7 +14,7 @@ import algorithms
 import verify
 from algorithms.zero_one.admm import run_admm
 from svmproblems import S3VMProblem, Status, Subproblem, ZeroOneProblem
-from svmproblems.problems import PENALTIES, SURFACES
+from svmproblems.problems import SURFACES
 from svmproblems.scaling import Scaler
 from svmproblems.validation import Array
 from verify.audits.verdicts import Verdict
@@ -62,7 +62,7 @@ def random_subproblem(seed: int) -> Subproblem:
         X[:labeled], y[:labeled], X[labeled:],
         c1, c1 * _log_uniform(rng, 0.005, 1), lam1 * _log_uniform(rng, 0.1, 2), lam1,
         surface=SURFACES[rng.choice(3, p=[0.8, 0.1, 0.1])],
-        penalty=PENALTIES[rng.choice(3, p=[0.8, 0.1, 0.1])],
+        penalty=("capped", "l1", "none")[rng.choice(3, p=[0.8, 0.1, 0.1])],
         penalise_intercept=rng.random() < 0.8,
     )  # fmt: skip
     steps = algorithms.solve_s3vm(problem).trace

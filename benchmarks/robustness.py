@@ -12,7 +12,7 @@ import numpy as np
 import algorithms
 import verify
 from svmproblems import S3VMProblem, Status, Subproblem
-from svmproblems.problems import PENALTIES, SURFACES
+from svmproblems.problems import SURFACES
 from svmproblems.validation import Array
 
 ACCURACY = 1e-8
@@ -49,7 +49,7 @@ def random_subproblem(seed: int) -> tuple[str, Subproblem]:
     problem = S3VMProblem(
         X[:labeled], sides[:labeled], X[labeled:], c1, c2, 0.2 * lam1, lam1,
         surface=SURFACES[rng.choice(3, p=[0.8, 0.1, 0.1])],
-        penalty=PENALTIES[rng.choice(3, p=[0.8, 0.1, 0.1])],
+        penalty=("capped", "l1", "none")[rng.choice(3, p=[0.8, 0.1, 0.1])],
         penalise_intercept=rng.random() < 0.8,
     )  # fmt: skip
     d = problem.n_coefficients

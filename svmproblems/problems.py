@@ -2,18 +2,20 @@
 
 import math
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import Any, Literal, Self, get_args, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from svmproblems import memory, validation
 from svmproblems.errors import InputError
+from svmproblems.step import ConvexStep
+from svmproblems.terms import Loss, Norm, Penalty
 from svmproblems.validation import Array
 
 Surface = Literal["full", "diagonal", "linear"]
-Penalty = Literal["capped", "l1", "none"]
 SURFACES: tuple[Surface, ...] = get_args(Surface)
-PENALTIES: tuple[Penalty, ...] = get_args(Penalty)
 
 # A linearisation saved in single precision may overshoot its bound by this much, relatively.
 _SLOPE_ROUNDING = 1e-6
@@ -24,6 +26,11 @@ def coefficient_count(features: int, surface: Surface) -> int:
     """The length of w: the free entries of Q, then b, then c."""
     in_q = {"full": features * (features + 1) // 2, "diagonal": features, "linear": 0}[surface]
     return in_q + features + 1
+
+
+def _frozen(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array
 
 
 def _store(record: object, **fields: Any) -> None:
@@ -58,7 +65,8 @@ class S3VMProblem:
     lam1: float = 0.1
     _: KW_ONLY
     surface: Surface = "full"
-    penalty: Penalty = "capped"
+    penalty: str = "capped"
+    loss: str = "hinge"
     penalise_intercept: bool = True
     balance: tuple[float, float] = (0.0, 1.0)
 
@@ -73,7 +81,7 @@ class S3VMProblem:
                 f"not shape {unlabeled.shape}"
             )
         validation.choice("surface", self.surface, SURFACES)
-        validation.choice("penalty", self.penalty, PENALTIES)
+        Penalty.named(self.penalty), Loss.named(self.loss)
         low, high = validation.vector("balance", self.balance, 2).tolist()
         if not 0 <= low <= high <= 1:
             raise InputError(f"balance needs 0 <= low <= high <= 1, not ({low:g}, {high:g})")
@@ -115,6 +123,30 @@ class S3VMProblem:
         """All rows, the labeled ones first."""
         return np.vstack([self.X_labeled, self.X_unlabeled])
 
+    @cached_property
+    def costs(self) -> Array:
+        """(rows,): C1 for each labeled row, then C2 for each unlabeled one."""
+        labeled, unlabeled = np.full(self.n_labeled, self.c1), np.full(self.n_unlabeled, self.c2)
+        return _frozen(np.concatenate([labeled, unlabeled]))
+
+    @cached_property
+    def penalty_term(self) -> Penalty:
+        kind = Penalty.named(self.penalty)
+        slope = np.full(self.n_coefficients, self.lam1 * kind.uses_slope)
+        slope[-1] *= self.penalise_intercept
+        return kind(_frozen(slope), self.lam)
+
+    @property
+    def loss_term(self) -> Loss:
+        return Loss.named(self.loss)()
+
+    @cached_property
+    def _stack(self) -> tuple[NDArray[np.intp], Array]:
+        """The row and the sign of each of ξ, η and γ."""
+        rows, ones = np.arange(self.n_rows), np.ones(self.n_unlabeled)
+        stacked = np.concatenate([rows, rows[self.n_labeled :]])
+        return _frozen(stacked), _frozen(np.concatenate([self.y, ones, -ones]))
+
     @property
     def positive_range(self) -> tuple[int, int]:
         """The balance band in whole rows, rounded outward so that it is never empty."""
@@ -148,22 +180,29 @@ class Subproblem:
     def __post_init__(self) -> None:
         problem = self.problem
         w_bar = validation.vector("w_bar", self.w_bar, problem.n_coefficients)
-        limit = np.full(len(w_bar), 0.0 if problem.penalty == "none" else problem.lam1)
-        limit[-1] *= problem.penalise_intercept
+        limit = problem.penalty_term.slope
         if (too_steep := np.abs(w_bar) > limit * (1 + _SLOPE_ROUNDING)).any():
             j = int(too_steep.argmax())
             raise InputError(
                 f"w_bar[{j}] = {w_bar[j]:g} exceeds the penalty's slope {limit[j]:g}, "
                 "so it is not a subgradient and (18) may be unbounded"
             )
-        w_bar = np.clip(w_bar, -limit, limit)
-        w_bar.flags.writeable = False
-        _store(self, w_bar=w_bar)
+        _store(self, w_bar=_frozen(np.clip(w_bar, -limit, limit)))
         for name in ("eta_bar", "gamma_bar"):
             slopes = validation.vector(name, getattr(self, name), problem.n_unlabeled)
             if (slopes > 0).any():
                 raise InputError(f"{name} must be zero or negative, or (18) is unbounded")
             _store(self, **{name: slopes})
+
+    @cached_property
+    def step(self) -> ConvexStep:
+        problem = self.problem
+        row, sign = problem._stack
+        cost = np.concatenate([problem.costs[: problem.n_labeled], -self.eta_bar, -self.gamma_bar])
+        slope, loss = problem.penalty_term.slope, problem.loss_term
+        return ConvexStep(
+            row=row, sign=sign, cost=_frozen(cost), loss=loss, slope=slope, w_bar=self.w_bar
+        )
 
     @classmethod
     def labeled_only(cls, problem: S3VMProblem) -> Self:
@@ -186,10 +225,21 @@ class ZeroOneProblem:
     X: Array
     y: Array
     c: float = 1.0
+    norm: str = "l1"
 
     def __post_init__(self) -> None:
+        Norm.named(self.norm)
         X = validation.matrix("X", self.X)
         _store(self, X=X, y=validation.labels(self.y, len(X)), c=validation.weight("c", self.c))
+
+    @cached_property
+    def costs(self) -> Array:
+        """(rows,): the price of each row."""
+        return _frozen(np.full(self.n_rows, self.c))
+
+    @property
+    def norm_term(self) -> Norm:
+        return Norm.named(self.norm)()
 
     @property
     def n_rows(self) -> int:

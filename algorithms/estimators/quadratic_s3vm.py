@@ -13,7 +13,7 @@ from algorithms.estimators.pilot import MOST_LABELS, Pilot
 from algorithms.estimators.units import Polynomial, Units
 from algorithms.s3vm import solve_s3vm, solve_subproblem
 from svmproblems import S3VMProblem, Subproblem, validation
-from svmproblems.problems import SURFACES, Penalty
+from svmproblems.problems import SURFACES
 from svmproblems.validation import Array
 
 _BAND = 0.05
@@ -64,7 +64,7 @@ class QuadraticS3VM(SurfaceClassifier):
         lam: float = 4.0,
         lam1: float | str = "auto",
         surface: str = "auto",
-        penalty: Penalty = "capped",
+        penalty: str = "capped",
         penalise_intercept: bool = False,
         balance: tuple[float, float] | str = "auto",
         start: str = "auto",

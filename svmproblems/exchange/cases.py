@@ -12,7 +12,6 @@ from svmproblems.errors import InputError
 from svmproblems.exchange import containers
 from svmproblems.exchange.fields import Fields
 from svmproblems.problems import (
-    PENALTIES,
     SURFACES,
     Problem,
     S3VMProblem,
@@ -21,6 +20,7 @@ from svmproblems.problems import (
     underlying,
 )
 from svmproblems.tables.table import listing
+from svmproblems.terms import Penalty
 from svmproblems.validation import Array
 
 MODELS = {
@@ -169,7 +169,7 @@ def _points(
 
 def _settings(fields: Fields) -> dict[str, Any]:
     options: dict[str, Any] = {name: fields.number(name) for name in _WEIGHTS}
-    for name, choices in (("surface", SURFACES), ("penalty", PENALTIES)):
+    for name, choices in (("surface", SURFACES), ("penalty", tuple(Penalty.choices))):
         if name in fields:
             options[name] = fields.choice(name, choices)
     if "penalise_intercept" in fields:

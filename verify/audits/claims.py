@@ -31,12 +31,14 @@ def assignment_check(claimed: ArrayLike, at_w: Subdifferential) -> Check:
     if len(classes) != len(at_w.f) or not np.isin(classes, (-1, 1)).all():
         note = f"it must hold +1 or -1 for each of the {len(at_w.f)} unlabeled rows"
         return Check.at_most(name, "(11)", len(at_w.f), 0, note)
-    positive = classes == 1
-    if (wrong := np.flatnonzero((positive < at_w.t_low) | (positive > at_w.t_high))).size:
+    positive, permitted = classes == 1, at_w.classes
+    if (wrong := np.flatnonzero((positive < permitted.low) | (positive > permitted.high))).size:
         row = wrong[0]
         note = f"unlabeled row {row} is given {classes[row]:+.0f}, where f is {at_w.f[row]:.6g}"
         return Check.at_most(name, "(11)", len(wrong), 0, note)
     count = int(positive.sum())
-    surplus = max(at_w.least - count, count - at_w.most, 0)
-    note = f"{count} rows are positive, not {at_w.least} to {at_w.most}" if surplus else ""
+    surplus = max(permitted.least - count, count - permitted.most, 0)
+    note = (
+        f"{count} rows are positive, not {permitted.least} to {permitted.most}" if surplus else ""
+    )
     return Check.at_most(name, "(11)", surplus, 0, note)

@@ -13,7 +13,8 @@ from svmproblems.validation import Array
 from verify.audits import answers
 from verify.audits.blocks import BlockComparison, block_check, compare_block, first_departure
 from verify.audits.claims import objective_check
-from verify.audits.references import DEFAULT_TIME_LIMIT, InnerSolver, References
+from verify.audits.references import DEFAULT_TIME_LIMIT
+from verify.audits.s3vm_references import InnerSolver, S3VMReferences
 from verify.audits.second_opinion import SecondOpinion
 from verify.audits.subproblem import gap_check
 from verify.audits.verdicts import Audit, Check, Verdict
@@ -70,7 +71,7 @@ def audit_dca(
     same (18), its answer is verified in place of a second solve.
     """
     tolerance = answers.checked_tolerance(tolerance)
-    references = References(solver, time_limit, inner_solver)
+    references = S3VMReferences(solver, time_limit, inner_solver)
     steps = [_validated(problem, number, step) for number, step in enumerate(steps, 1)]
     points = [step.w for step in steps[:1]] + [step.w_next for step in steps]
     F = [enclose_objective(problem, w) for w in points]
@@ -165,7 +166,7 @@ def _reuse(solve: _Solve, theirs: DCAStep) -> None:
         solve.reference = inner.w, solve.bracket.offer(inner.solver, inner.w, inner.mu, inner.v)
 
 
-def _consult(references: References, solves: Sequence[_Solve]) -> None:
+def _consult(references: S3VMReferences, solves: Sequence[_Solve]) -> None:
     for solve in solves:
         references.try_without_cvxpy(solve.bracket, solve.objective)
     for solve in sorted(solves, key=lambda each: each.bracket.settles(each.objective)):
@@ -245,7 +246,7 @@ def _idle(problem: S3VMProblem, steps: Sequence[DCAStep]) -> list[str]:
 
 
 def _notes(
-    steps: Sequence[DCAStep], solves: Sequence[_Solve], references: References
+    steps: Sequence[DCAStep], solves: Sequence[_Solve], references: S3VMReferences
 ) -> tuple[str, ...]:
     notes = []
     ran = sum(solve.reference is not None for solve in solves)

@@ -5,8 +5,9 @@ from typing import Any
 
 from svmproblems import InputError, Problem, S3VMProblem, Subproblem, ZeroOneProblem
 from verify.audits.answers import checked_tolerance
-from verify.audits.references import DEFAULT_TIME_LIMIT, InnerSolver, References
+from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.s3vm import audit_s3vm
+from verify.audits.s3vm_references import InnerSolver, S3VMReferences
 from verify.audits.subproblem import audit_subproblem
 from verify.audits.verdicts import Audit
 
@@ -49,7 +50,7 @@ def audit(
             exact=exact,
             candidates=candidates,
         )
-    references = References(solver, time_limit, inner_solver)
+    references = S3VMReferences(solver, time_limit, inner_solver)
     if isinstance(problem, S3VMProblem):
         return audit_s3vm(problem, answer, tolerance, references, candidates, exact)
     if isinstance(problem, Subproblem):

@@ -1,18 +1,21 @@
 """Judge an answer to the whole S3VM (11): is it critical, a local minimiser, trivial, global?"""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 
 import numpy as np
 
 import cvxmodels
-from svmproblems import GlobalInterval, S3VMProblem, S3VMResult, Subproblem, TooLargeError
+from cvxmodels.sizes import first_iteration_seconds
+from svmproblems import GlobalInterval, S3VMProblem, S3VMResult, Subproblem
 from svmproblems.validation import Array
+from svmproblems.witness import Witness
 from verify.audits import answers
 from verify.audits.answers import Answer
 from verify.audits.claims import assignment_check
 from verify.audits.grades import Stationarity, grade, quality_checks, vetted
-from verify.audits.references import References
+from verify.audits.s3vm_references import S3VMReferences
 from verify.audits.subproblem import gap_check
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.certificates import s3vm
@@ -29,7 +32,7 @@ def audit_s3vm(
     problem: S3VMProblem,
     answer: Answer,
     tolerance: float,
-    references: References,
+    references: S3VMReferences,
     candidates: Sequence[Answer] = (),
     exact: float | None = None,
 ) -> Audit:
@@ -38,7 +41,7 @@ def audit_s3vm(
         return answers.not_finite(SUBJECT, answer, w, str(Stationarity.NOT_STATIONARY))
     objective, trivial = s3vm.enclose_objective(problem, w), s3vm.is_trivial(problem, w)
     at_w = Subdifferential(problem, w)
-    critical, rivals = _criticality(at_w, answer, candidates, tolerance, references)
+    critical, rivals, witness = _criticality(at_w, answer, candidates, tolerance, references)
 
     rivals += [answers.coefficients(candidate, len(w)) for candidate in candidates]
     if trivial:
@@ -72,6 +75,7 @@ def audit_s3vm(
         objective=value,
         lower_bound=None if interval is None else interval.lower,
         better_point=rival if beaten or critical.verdict is Verdict.FAIL else None,
+        witness=witness,
         grade=grade(
             stationarity,
             trivial=trivial,
@@ -96,11 +100,11 @@ def _criticality(
     answer: Answer,
     candidates: Sequence[Answer],
     tolerance: float,
-    references: References,
-) -> tuple[Check, list[Array]]:
+    references: S3VMReferences,
+) -> tuple[Check, list[Array], Witness | None]:
     """Pass needs one subgradient for which w solves (18); fail, a point better for all of them.
 
-    The points that were met on the way are returned too.
+    The points that were met on the way, and the last multipliers, are returned too.
     """
     game = TieGame(at_w, tolerance)
     sub, mixed = at_w.by_sign(), None
@@ -111,7 +115,7 @@ def _criticality(
         objective = bracket.offer("the answer", at_w.w)
         if mixed is not None and game.always_beats(mixed):
             bracket.offer("a mixture of better points", mixed)
-            return gap_check(_CRITICAL, "(4)", bracket, objective), game.rivals
+            return gap_check(_CRITICAL, "(4)", bracket, objective), game.rivals, bracket.witness
         answers.offer_all(bracket, [answer, *candidates])
         references.settle(bracket, objective, "(18) at the answer")
         check = gap_check(_CRITICAL, "(4)", bracket, objective)
@@ -119,9 +123,9 @@ def _criticality(
             note = "f overflows on some unlabeled rows"
             check = dataclasses.replace(check, verdict=Verdict.INCONCLUSIVE, note=note)
         if check.verdict is not Verdict.FAIL or bracket.point is None:
-            return check, game.rivals
+            return check, game.rivals, bracket.witness
         if game.always_beats(bracket.point):
-            return check, game.rivals
+            return check, game.rivals, bracket.witness
         if attempt == 0:
             sub = at_w.centre()
         elif references.seconds_left and (mixtures := game.mixtures()):
@@ -129,7 +133,11 @@ def _criticality(
         else:
             break
     note = "not a local minimiser; at its ties it may be critical for an untried subgradient"
-    return dataclasses.replace(check, verdict=Verdict.INCONCLUSIVE, note=note), game.rivals
+    return (
+        dataclasses.replace(check, verdict=Verdict.INCONCLUSIVE, note=note),
+        game.rivals,
+        bracket.witness,
+    )
 
 
 def _stationarity(critical: Verdict, at_w: Subdifferential) -> tuple[Stationarity, str]:
@@ -142,22 +150,19 @@ def _stationarity(critical: Verdict, at_w: Subdifferential) -> tuple[Stationarit
     return Stationarity.LOCAL_MINIMISER, ""  # Theorem 4 (iii)
 
 
-def _rivals_of_a_constant(problem: S3VMProblem, references: References) -> list[Array]:
+def _rivals_of_a_constant(problem: S3VMProblem, references: S3VMReferences) -> list[Array]:
     """Both constant classifiers, and where DCA goes from the labeled-only solution."""
     positive = np.append(np.zeros(problem.n_coefficients - 1), 1.0)
     rivals = [positive, -positive]
     if references.inner_solver is not None:
         rivals.append(references.inner_solver(Subproblem.labeled_only(problem)).w)
-    task = "a search for a better point"
-    if references.can_run(problem, task):
-        try:
-            run = cvxmodels.solve_s3vm(problem, str(references.solver), references.seconds_left)
-        except TooLargeError as error:
-            references.skip(task, str(error))
-        else:
-            references.record(str(references.solver), task, run.status, run.seconds, run.objective)
-            rivals.append(run.w)
-    return rivals
+    run = references.ask(
+        "a search for a better point",
+        functools.partial(cvxmodels.solve_s3vm, problem),
+        lambda run: s3vm.objective(problem, run.w),
+        needs=first_iteration_seconds(problem),
+    )
+    return rivals if run is None else [*rivals, run.w]
 
 
 def _best(problem: S3VMProblem, points: Sequence[Array]) -> Array:

@@ -12,13 +12,15 @@ from typing import Any
 
 import numpy as np
 
+from cvxmodels.backends import Outcome
 from cvxmodels.sizes import first_iteration_seconds
 from svmproblems import S3VMProblem, S3VMResult, Subproblem, validation
 from svmproblems.traces import SGSState, Transition
 from svmproblems.validation import Array
 from verify.audits import answers, chain, pinning
 from verify.audits.blocks import BlockComparison, block_check, compare_block, first_departure
-from verify.audits.references import DEFAULT_TIME_LIMIT, References
+from verify.audits.references import DEFAULT_TIME_LIMIT
+from verify.audits.s3vm_references import S3VMReferences
 from verify.audits.second_opinion import SecondOpinion, nudged, resolution
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.certificates.sgs_blocks import Expected, Lagrangian
@@ -55,7 +57,7 @@ def audit_sgs_admm(
 
     Right iterations that leave an update or a factor idle are inconclusive.
     """
-    return _audit({"": (sub, transitions)}, None, tolerance, References(solver, time_limit))
+    return _audit({"": (sub, transitions)}, None, tolerance, S3VMReferences(solver, time_limit))
 
 
 def audit_inner_traces(
@@ -76,11 +78,11 @@ def audit_inner_traces(
         solves[f"DCA step {number}, "] = sub, step.inner
     traced = {place: (sub, solve.trace) for place, (sub, solve) in solves.items() if solve}
     probe = next((solve.probe for _, solve in solves.values() if solve and solve.probe), None)
-    return _audit(traced, probe, tolerance, References(solver, time_limit))
+    return _audit(traced, probe, tolerance, S3VMReferences(solver, time_limit))
 
 
 def _audit(
-    solves: Mapping[str, Solve], probe: Solve | None, tolerance: float, references: References
+    solves: Mapping[str, Solve], probe: Solve | None, tolerance: float, references: S3VMReferences
 ) -> Audit:
     replay = _Replay(answers.checked_tolerance(tolerance))
     for place, solve in solves.items():
@@ -185,8 +187,25 @@ def _compare(
     return comparisons
 
 
+def _argmin(
+    references: S3VMReferences, task: str, sub: Subproblem, state: SGSState, blocks: Sequence[str]
+) -> dict[str, Array] | None:
+    found: dict[str, Array] = {}
+
+    def solve(solver: str, seconds: float) -> Outcome:
+        from cvxmodels.lagrangians import argmin
+
+        values, outcome = argmin(sub, state, blocks, solver, seconds)
+        found.update(values)
+        return outcome
+
+    return (
+        found if references.ask(task, solve, needs=first_iteration_seconds(sub.problem)) else None
+    )
+
+
 def _repeat_in_cvxpy(
-    samples: Sequence[_Sample], tolerance: float, references: References
+    samples: Sequence[_Sample], tolerance: float, references: S3VMReferences
 ) -> SecondOpinion:
     problem, opinion = samples[0][1].problem, SecondOpinion(str(references.solver))
     count = min(3, len(samples), int(_CVXPY_WORK / (2 * first_iteration_seconds(problem))))
@@ -197,7 +216,7 @@ def _repeat_in_cvxpy(
             task = f"{place}sGS-ADMM iteration {transition.iteration}, {', '.join(equations)}"
             if block == "multipliers" or not _is_finite(state):
                 continue
-            theirs = references.minimise_lagrangian(lagrangian.sub, state, tuple(found), task)
+            theirs = _argmin(references, task, lagrangian.sub, state, tuple(found))
             if theirs is None:
                 return opinion
             # An interior-point method is accurate beside a block's largest entry, and no better.

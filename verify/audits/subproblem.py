@@ -7,7 +7,7 @@ import numpy as np
 from svmproblems import Subproblem, SubproblemResult
 from verify.audits import answers
 from verify.audits.answers import Answer
-from verify.audits.references import References
+from verify.audits.s3vm_references import S3VMReferences
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.certificates.gap import Bracket
 from verify.certificates.kkt import kkt_residuals
@@ -27,8 +27,8 @@ def gap_check(name: str, equation: str, bracket: Bracket, objective: Enclosure) 
         if bracket.point is not None and bracket.point.dtype == object:
             note += ", at coefficients that doubles cannot hold: standardise the columns"
         return Check(name, equation, excess, tolerance, Verdict.FAIL, note)
-    if (gap := bracket.gap(objective)) <= tolerance:
-        note = f"bound verified from the multipliers of {bracket.lower_source}"
+    if (gap := bracket.gap(objective)) <= tolerance and bracket.witness:
+        note = f"bound verified from the multipliers of {bracket.witness.source}"
         return Check(name, equation, gap, tolerance, Verdict.PASS, note)
     note = "no multipliers close the gap, and no better point is in hand"
     if bracket.refuted:
@@ -40,7 +40,7 @@ def audit_subproblem(
     sub: Subproblem,
     answer: Answer,
     tolerance: float,
-    references: References,
+    references: S3VMReferences,
     candidates: Sequence[Answer] = (),
 ) -> Audit:
     w = answers.coefficients(answer, sub.problem.n_coefficients)
@@ -54,14 +54,17 @@ def audit_subproblem(
     check = gap_check("relative duality gap", "(18)", bracket, objective)
     claims = answers.objective_checks(answer, "(18)", objective, tolerance)
     facts = {}
-    own = answer.mu if isinstance(answer, SubproblemResult) else None
-    if (mu := own if bracket.fits(own) else bracket.multipliers) is not None:
+    mu = answer.mu if isinstance(answer, SubproblemResult) and bracket.fits(answer.mu) else None
+    if mu is None and bracket.witness:
+        mu = bracket.witness.multipliers
+    if mu is not None:
         facts = {f"KKT residual of {k}": value for k, value in kkt_residuals(sub, w, mu).items()}
     return Audit(
         subject=SUBJECT,
         checks=(*answers.status_checks(answer), check, *claims),
         objective=objective.value,
         lower_bound=bracket.lower,
+        witness=bracket.witness,
         better_point=bracket.point if check.verdict is Verdict.FAIL else None,
         references=tuple(references.runs),
         facts=facts,

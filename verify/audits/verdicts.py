@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from svmproblems import GlobalInterval, Status
 from svmproblems.validation import Array
+from svmproblems.witness import Witness
 
 if TYPE_CHECKING:
     from verify.audits.blocks import BlockComparison
@@ -85,6 +86,7 @@ class Audit:
         lower_bound: a verified bound on the optimum, if one is known. Where there is an
             `interval` it is that interval's lower end, and so only its solver's claim.
         better_point: coefficients with a lower objective, if some are in hand.
+        witness: the multipliers behind the bound on (18), or on an L0/1 answer's pattern.
         grade: for a nonconvex model, how good the answer is, in words.
         interval: what an exact solver claims, if one was asked.
         departure: the first block of a trace that is wrong, if any.
@@ -98,6 +100,7 @@ class Audit:
     objective: float | None = None
     lower_bound: float | None = None
     better_point: Array | None = field(default=None, repr=False)
+    witness: Witness | None = field(default=None, repr=False)
     grade: str | None = None
     interval: GlobalInterval | None = field(default=None, repr=False)
     departure: "BlockComparison | None" = None

@@ -12,7 +12,7 @@ from svmproblems.zero_one_records import MARGIN_TOLERANCE, ZeroOneResult
 from verify.audits import answers, grades
 from verify.audits.claims import objective_check
 from verify.audits.grades import Stationarity
-from verify.audits.references import DEFAULT_TIME_LIMIT
+from verify.audits.references import DEFAULT_TIME_LIMIT, References
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.audits.zero_one_evidence import FIXED_PATTERN, Evidence
 from verify.certificates import zero_one as certificates
@@ -60,7 +60,7 @@ def audit_zero_one(
         grade = str(Stationarity.NOT_STATIONARY)
         return Audit(subject=SUBJECT, checks=(check,), objective=math.nan, grade=grade)
 
-    evidence = Evidence(point, tolerance, solver, time_limit)
+    evidence = Evidence(point, tolerance, References(solver, time_limit))
     if isinstance(answer, ZeroOneResult) and answer.rho is not None:
         evidence.offer_multipliers(answers.vector("rho", answer.rho, problem.n_rows))
     for candidate in candidates:
@@ -90,7 +90,7 @@ def audit_zero_one(
         better_point=None if better is None else better.coefficients,
         grade=_grade(evidence, interval),
         interval=interval,
-        references=tuple(evidence.runs),
+        references=tuple(evidence.references.runs),
         facts=facts,
         notes=tuple(_notes(evidence, constant)),
     )
@@ -196,7 +196,11 @@ def _grade(evidence: Evidence, interval: GlobalInterval | None) -> str:
 
 def _notes(evidence: Evidence, constant: float) -> list[str]:
     point, notes = evidence.point, []
-    tries = [f"{run.solver}: {run.status}" for run in evidence.runs if run.task == FIXED_PATTERN]
+    tries = [
+        f"{run.solver}: {run.status}"
+        for run in evidence.references.runs
+        if run.task == FIXED_PATTERN
+    ]
     if tries and not evidence.opinions:
         notes.append(
             f"CVXPY gave no point for {FIXED_PATTERN} ({'; '.join(tries)}), "

@@ -1,7 +1,7 @@
 """Gather multipliers for an L0/1 answer and points against it. Every proposal is verified."""
 
+import contextlib
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ from svmproblems import GlobalInterval, Status, TooLargeError, rational
 from svmproblems.rational import Rationals
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import ZeroOneResult
-from verify.audits.verdicts import ReferenceRun
+from verify.audits.references import References
 from verify.certificates import zero_one as certificates
 from verify.certificates.zero_one import Point
 
@@ -61,12 +61,8 @@ class Evidence:
         out_of_time: whether the rational simplex was stopped.
     """
 
-    def __init__(
-        self, point: Point, tolerance: float, solver: str | None, time_limit: float | None
-    ) -> None:
-        self.point, self.tolerance = point, tolerance
-        self._solver = None if solver is None else backends.require(solver)
-        self._left = backends.countdown(time_limit)
+    def __init__(self, point: Point, tolerance: float, references: References) -> None:
+        self.point, self.tolerance, self.references = point, tolerance, references
         self.certificate = certificates.certify(point, certificates.solve_multipliers(point))
         self.refutation: Refutation | None = None
         self.best = point
@@ -74,7 +70,6 @@ class Evidence:
         self.disputed_rows = 0
         self._guide, self.out_of_time = point, False
         self.gamma_is_largest, self.searched = point.is_flat, False
-        self.runs: list[ReferenceRun] = []
         for b in (1.0, -1.0):
             self.offer_point(np.append(np.zeros_like(point.w), b))
 
@@ -119,21 +114,12 @@ class Evidence:
     def settle(self) -> None:
         """Ask the references, and then exact arithmetic, for what the verdict and grade need."""
         self.offer_point(self.point.coefficients)  # scaling alone may improve it
-        self._ask(self._solve_fixed_pattern)
+        if reference := self.references.solver:
+            self._solve_fixed_pattern(reference)
         if not self.is_settled:
             self._solve_in_rationals()
-        self._ask(self._grade)
-
-    def _ask(self, job: Callable[[str], None]) -> None:
-        if self._solver is None:
-            return
-        try:
-            job(self._solver)
-        except TooLargeError as error:
-            skipped = ReferenceRun(
-                solver=self._solver, task="the LPs", status=None, note=str(error)
-            )
-            self.runs.append(skipped)
+        if reference:
+            self._grade()
 
     def _solve_fixed_pattern(self, reference: str) -> None:
         from cvxmodels import zero_one
@@ -145,13 +131,16 @@ class Evidence:
         if point.is_flat:
             return
         for solver in dict.fromkeys([zero_one.lp_solver(reference), _SURE_SOLVER]):
-            fit = zero_one.solve_fixed_pattern(
-                problem, point.kept, solver, self._left(), point.coefficients
+            fit = self.references.ask(
+                FIXED_PATTERN,
+                lambda name, left: zero_one.solve_fixed_pattern(
+                    problem, point.kept, name, left, point.coefficients
+                ),
+                self._take,
+                solver=solver,
             )
-            self._record(fit, FIXED_PATTERN)
-            if fit.rho is None or not np.isfinite(fit.coefficients).all():
+            if fit is None or fit.rho is None or not np.isfinite(fit.coefficients).all():
                 continue
-            self.offer_point(fit.coefficients)
             self.offer_multipliers(fit.rho)
             opinion = SecondOpinion(
                 solver=fit.solver,
@@ -165,7 +154,7 @@ class Evidence:
     def _solve_in_rationals(self) -> None:
         from verify.certificates import zero_one_lp
 
-        left = backends.countdown(max(self._left() / 2, _LEAST_EXACT_SECONDS))
+        left = backends.countdown(max(self.references.seconds_left / 2, _LEAST_EXACT_SECONDS))
         for vertex, coefficients, rho in zero_one_lp.proposals(self.point, self._guide, left):
             self.offer_point(coefficients)
             self.offer_multipliers(rho)
@@ -178,7 +167,7 @@ class Evidence:
                 return
         self.out_of_time = left() == 0
 
-    def _grade(self, _: str) -> None:
+    def _grade(self) -> None:
         """Maximise γ*, and look for a point that beats a constant classifier."""
         from cvxmodels import zero_one
 
@@ -186,17 +175,29 @@ class Evidence:
         if self.is_stationary and not point.is_flat:
             rho = self.certificate.rho
             rows = point.active | (rho > self.tolerance * rho.max())
-            flattest = zero_one.flattest_multipliers(
-                problem, rows, rho.sum() * (1 - 1e-9), _SURE_SOLVER, self._left()
-            )
-            self.gamma_is_largest = self.offer_multipliers(flattest)
+            with contextlib.suppress(TooLargeError):
+                flattest = zero_one.flattest_multipliers(
+                    problem,
+                    rows,
+                    rho.sum() * (1 - 1e-9),
+                    _SURE_SOLVER,
+                    self.references.seconds_left,
+                )
+                self.gamma_is_largest = self.offer_multipliers(flattest)
         if point.is_trivial and not self.is_beaten:
-            fit = zero_one.search(problem, _SURE_SOLVER, self._left(), point.objective)
-            self._record(fit, "a point better than the constant")
-            self.offer_point(fit.coefficients)
+            fit = self.references.ask(
+                "a point better than the constant",
+                lambda name, left: zero_one.search(problem, name, left, point.objective),
+                self._take,
+                solver=_SURE_SOLVER,
+            )
+            if fit is None:
+                return
             self.searched = fit.status is Status.CONVERGED
             if not self.is_beaten and problem.n_rows <= _FEW_ROWS:
-                interval = self.enclose(min(self._left(), _FEW_SECONDS), max_nodes=_FEW_NODES)
+                interval = self.enclose(
+                    min(self.references.seconds_left, _FEW_SECONDS), max_nodes=_FEW_NODES
+                )
                 self.searched |= interval.status is Status.CONVERGED
 
     def enclose(self, seconds: float, **limits: int) -> GlobalInterval:
@@ -206,26 +207,10 @@ class Evidence:
         interval = solve_zero_one_exact(problem, seconds, start, **limits)
         if interval.coefficients is not None:
             self.offer_point(interval.coefficients)
-        self.runs.append(
-            ReferenceRun(
-                solver=interval.solver,
-                task="the mixed-integer model",
-                status=interval.status,
-                seconds=interval.seconds,
-                objective=interval.upper,
-            )
-        )
+        self.references.record("the mixed-integer model", interval, interval.upper)
         return interval
 
-    def _record(self, fit: ZeroOneResult, task: str) -> None:
+    def _take(self, fit: ZeroOneResult) -> float:
+        self.offer_point(fit.coefficients)
         finite = np.isfinite(fit.coefficients).all()
-        value = certificates.objective(self.point.problem, fit.coefficients) if finite else math.nan
-        self.runs.append(
-            ReferenceRun(
-                solver=fit.solver,
-                task=task,
-                status=fit.status,
-                seconds=fit.seconds,
-                objective=value,
-            )
-        )
+        return certificates.objective(self.point.problem, fit.coefficients) if finite else math.nan

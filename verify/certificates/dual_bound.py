@@ -1,9 +1,9 @@
 """A lower bound on (18) from any multipliers, in doubles with their rounding enclosed.
 
-Take 0 <= μ <= weights and a matrix Y that stands for the gradients Qx_i + b. Let h = A'μ − M'Y,
-where M takes w to its gradients, so that G = M'M (means over the rows). For every w,
+Take μ in the losses' range, and a matrix Y that stands for the gradients Qx_i + b. M takes w to its
+gradients, so that G = M'M (means over the rows). Let h = A'μ − M'Y. For every w,
 
-    (18) >= Σμ − ½‖Y‖² + ½‖Mw − Y‖² + Σ_j (λ1|w_j| − w̄_j w_j − h_j w_j).
+    (18) >= Σ (μ − ½ softness μ²) − ½‖Y‖² + ½‖Mw − Y‖² + Σ_j (λ1|w_j| − w̄_j w_j − h_j w_j).
 
 The last sum is nonnegative if h lies in the box [−λ1 − w̄, λ1 − w̄]. Whatever may lie outside,
 rounding included, is paid for through |w_j| <= κ_j ‖Mw‖. Where no κ is proved there is no bound.
@@ -18,7 +18,8 @@ from svmproblems import Subproblem
 from svmproblems.validation import Array
 from verify.certificates import surface
 from verify.certificates.curvature import Curvature
-from verify.certificates.s3vm import Hinges, slopes
+from verify.certificates.losses import conjugate
+from verify.certificates.s3vm import by_row, margins
 
 # Far more than all the products in one h_j can lose by underflow.
 _UNDERFLOW = 1e-290
@@ -30,7 +31,7 @@ class DualPoint:
 
     Attributes:
         rounding: a bound on the error of each h_j.
-        lever: how far each h_j can move when the μ of the heavier sign are lowered by 1 in all.
+        lever: how far each h_j can move when c's row is moved by 1, by shrinking its heavier side.
     """
 
     mu: Array
@@ -45,8 +46,9 @@ class Dual:
 
     def __init__(self, sub: Subproblem, curvature: Curvature) -> None:
         self.problem, self.curvature, self.X = sub.problem, curvature, curvature.X
-        self.hinges = Hinges.of(sub)
-        self.floor, self.ceiling = -slopes(sub.problem) - sub.w_bar, slopes(sub.problem) - sub.w_bar
+        self.step = step = sub.step
+        self.low, self.high, self.softness = conjugate(step)
+        self.floor, self.ceiling = -step.slope - step.w_bar, step.slope - step.w_bar
         self._underflow = _UNDERFLOW * self._reads_the_rows()
 
     def _reads_the_rows(self) -> Array:
@@ -55,13 +57,16 @@ class Dual:
         nonzero = np.append(self.X.any(axis=0), True)
         return np.asarray(nonzero[first] | nonzero[second])
 
+    def shortfall(self, w: Array) -> Array:
+        return 1 - margins(self.step, surface.decision_values(self.problem, w, self.X))
+
     def point(self, mu: Array, Y: Array) -> DualPoint:
         """Clip μ into its range, and evaluate h from the raw rows."""
-        problem, hinges, X = self.problem, self.hinges, self.X
-        mu = np.clip(mu, 0, hinges.weight)
-        h = surface.values_transposed(problem, hinges.by_row(hinges.sign * mu), X)
+        problem, step, X = self.problem, self.step, self.X
+        mu = np.clip(mu, self.low, self.high)
+        h = surface.values_transposed(problem, by_row(step, step.sign * mu), X)
         h -= surface.gradients_transposed(problem, Y, X) / len(X)
-        pull = surface.values_transposed(problem, hinges.by_row(mu), np.abs(X))
+        pull = surface.values_transposed(problem, by_row(step, np.abs(mu)), np.abs(X))
         terms = pull + surface.gradients_transposed(problem, np.abs(Y), np.abs(X)) / len(X)
         rounding = surface.summation_error(len(X)) * terms + self._underflow
         return DualPoint(mu, Y, h, rounding, 2.01 * pull / (pull[-1] or 1.0))
@@ -69,6 +74,7 @@ class Dual:
     def bound(self, point: DualPoint) -> float:
         """A number that the optimum is not below; 0, which always is one, if nothing better."""
         total, norm = point.mu.sum(), np.sqrt(np.square(point.Y).sum() / len(point.Y))
+        size, soft = np.abs(point.mu).sum(), (self.softness * np.square(point.mu)).sum()
         above, below = point.h + point.rounding, point.h - point.rounding
         # With c's row at 0, h is orthogonal to G's null space, along which f is constant. So with
         # no penalty, the last sum is the same at all points that have the same gradients.
@@ -78,12 +84,13 @@ class Dual:
         def shrunk_by(theta: float) -> float:
             """The box holds 0, so θ(μ, Y) is inside it wherever the box has room."""
             outside = np.maximum(theta * above - self.ceiling, self.floor - theta * below)
-            # An excess in c's row is removed by lowering the μ of one sign by that much in all.
+            # An excess in c's row is removed by shrinking the μ on that side by that much in all.
             in_c = np.maximum(outside[-1], 0)
             outside = (outside + in_c * point.lever)[:-1].clip(0)
             paid = np.flatnonzero(outside)
             cost = np.square(theta * norm + outside[paid] @ kappa[paid]) / 2
-            value = theta * total - in_c - cost - 256 * surface.ROUNDOFF * (total + cost)
+            cost += theta**2 * soft / 2
+            value = theta * total - in_c - cost - 256 * surface.ROUNDOFF * (size + cost)
             return float(value) if math.isfinite(value) else 0.0
 
         return max(0.0, *(shrunk_by(theta) for theta in self._shrinkages(above, below)))

@@ -1,7 +1,7 @@
 """The lower bound on (18) in rationals, for data on which rounding drowns it in doubles.
 
-For any v and any 0 <= μ <= weights with A'μ − Gv in the box [−λ1 − w̄, λ1 − w̄], the optimum is at
-least Σμ − ½ v'Gv. Nothing is allowed for: an unpenalised coefficient's row is an equality.
+For any v and any μ in the losses' range with A'μ − Gv in the box [−λ1 − w̄, λ1 − w̄], the optimum is
+at least Σ (μ − ½ softness μ²) − ½ v'Gv. Nothing is allowed for, even where the box is a point.
 """
 
 import numpy as np
@@ -9,23 +9,28 @@ import numpy as np
 from svmproblems import Subproblem, rational
 from svmproblems.rational import Rationals
 from verify.certificates import surface
-from verify.certificates.s3vm import Hinges, exact_rows, slopes
+from verify.certificates.losses import LOSSES
+from verify.certificates.s3vm import exact_rows
 
 _REPAIR_ROUNDS = 12
 
 
 class ExactDual:
-    """The matrices of one subproblem. A has a row for each hinge that has a weight: `priced`."""
+    """The matrices of one subproblem. A has a row for each loss that has a cost: `priced`."""
 
     def __init__(self, sub: Subproblem) -> None:
-        problem, hinges = sub.problem, Hinges.of(sub)
+        problem, step, loss = sub.problem, sub.step, LOSSES(sub.step.loss)
         X, every = exact_rows(problem), np.arange(problem.n_coefficients)
-        self.priced = priced = hinges.weight > 0
-        self.weight = rational.exact(hinges.weight[priced])
-        self.A = surface.lifted_rows(problem, X[hinges.row[priced]], every)
-        self.A *= rational.exact(hinges.sign[priced, None])
+        self.priced = priced = step.cost > 0
+        cost = step.cost[priced]
+        # An optimum costs no more than w = 0, so its μ are well within this.
+        far = 4 * np.sqrt(cost) * np.sqrt(cost.sum())
+        self.low, self.high = rational.exact(np.clip(loss.multiplier_range(cost), -far, far))
+        self.softness = rational.exact([loss.softness]) / rational.exact(cost)
+        self.A = surface.lifted_rows(problem, X[step.row[priced]], every)
+        self.A *= rational.exact(step.sign[priced, None])
         self.G = surface.gram(problem, X)
-        slope, w_bar = rational.exact(slopes(problem)), rational.exact(sub.w_bar)
+        slope, w_bar = rational.exact(step.slope), rational.exact(step.w_bar)
         self.floor, self.ceiling = -slope - w_bar, slope - w_bar
 
     def h(self, mu: Rationals, v: Rationals) -> Rationals:
@@ -34,10 +39,10 @@ class ExactDual:
     def bound(self, mu: Rationals, v: Rationals) -> float:
         """A number that the optimum is not below; 0 unless (μ, v) is exactly feasible."""
         h = self.h(mu, v)
-        in_range = (mu >= 0).all() and (mu <= self.weight).all()
+        in_range = (mu >= self.low).all() and (mu <= self.high).all()
         if not (in_range and (h >= self.floor).all() and (h <= self.ceiling).all()):
             return 0.0
-        value = mu.sum() - rational.product(v[None], self.G)[0] @ v / 2
+        value = mu.sum() - (self.softness * mu @ mu + rational.product(v[None], self.G)[0] @ v) / 2
         return max(0.0, rational.round_down(value))
 
     def repaired(

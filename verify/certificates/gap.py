@@ -8,6 +8,7 @@ import numpy as np
 
 from svmproblems import S3VMProblem, Subproblem
 from svmproblems.validation import Array
+from svmproblems.witness import Witness
 from verify.certificates.curvature import Curvature
 from verify.certificates.dual_bound import Dual
 from verify.certificates.multipliers import guess_multipliers
@@ -28,7 +29,7 @@ def lower_bound(
 
     Args:
         w: the point that the multipliers came with.
-        mu: (labeled + 2 unlabeled,), the hinges' multipliers.
+        mu: (labeled + 2 unlabeled,), the losses' multipliers.
         v: the point that goes with mu in the dual, if it is not w.
     """
     best = 0.0
@@ -48,17 +49,16 @@ class Bracket:
         point: the best point that was offered, with the objective `best`. It holds Fractions if
             no doubles were as good.
         refuted: whether a point in hand ever lay below a bound. Then nothing passes.
-        multipliers: the proposal from which the bound was made.
-        lower_source, point_source: who offered the bound and the point.
+        point_source: who offered it.
+        witness: the proposal from which the best bound was made.
     """
 
     def __init__(self, sub: Subproblem, tolerance: float) -> None:
         self.sub, self.tolerance = sub, tolerance
-        self.lower, self.lower_source = 0.0, ""
         self.best = Enclosure(math.inf, 0.0, math.inf)
         self.point: Array | None = None
         self.point_source = ""
-        self.multipliers: Array | None = None
+        self.witness: Witness | None = None
         self.refuted = False
 
     def offer(
@@ -80,16 +80,22 @@ class Bracket:
             self._confront()
         return objective
 
-    def accept_bound(self, source: str, lower: float, mu: Array) -> None:
+    def accept(self, source: str, w: Array, mu: Array, lower: float) -> None:
         """Take a bound that has been verified."""
         if lower > self.lower:
-            self.lower, self.lower_source, self.multipliers = lower, source, mu
+            self.witness = Witness(
+                point=w, multipliers=mu, lower=lower, source=source, subproblem=self.sub
+            )
             self._confront()
 
     def _confront(self) -> None:
         self.refuted |= self.lower > self.best.high
         if self.refuted:
-            self.lower = 0.0
+            self.witness = None
+
+    @property
+    def lower(self) -> float:
+        return self.witness.lower if self.witness else 0.0
 
     def guess(self) -> None:
         """Try for a bound from the best point alone."""
@@ -102,7 +108,7 @@ class Bracket:
         # A bound a hundred times tighter than the tolerance is not worth improving.
         enough = self.best.high / (1 + self.tolerance / 100)
         if self.lower < enough:
-            self.accept_bound(source, lower_bound(self.sub, w, mu, v, enough=enough), mu)
+            self.accept(source, w, mu, lower_bound(self.sub, w, mu, v, enough=enough))
 
     def fits(self, mu: Array | None) -> bool:
         """Whether these can be the subproblem's multipliers."""

@@ -14,11 +14,12 @@ _MOST_WORK = 1e10
 
 def guess_multipliers(dual: Dual, w: Array) -> Array:
     """μ is known off the margin. On it, fit A'μ − Gw to the box's faces where w is nonzero."""
-    problem, hinges = dual.problem, dual.hinges
-    shortfall = 1 - hinges.margins(surface.decision_values(problem, w, dual.X))
+    problem, step, shortfall = dual.problem, dual.step, dual.shortfall(w)
+    if dual.softness.any():  # a smooth loss has one slope at each point
+        return np.clip(np.nan_to_num(shortfall / dual.softness), dual.low, dual.high)
     on_margin = np.abs(shortfall) <= _ON_MARGIN
-    mu = hinges.weight * np.where(on_margin, 0.5, shortfall > 0)
-    rows = np.flatnonzero(on_margin & (hinges.weight > 0))
+    mu = step.cost * np.where(on_margin, 0.5, shortfall > 0)
+    rows = np.flatnonzero(on_margin & (step.cost > 0))
     column = np.sqrt(np.where(dual.curvature.diagonal > 0, dual.curvature.diagonal, 1.0))
     size = np.abs(w) * column
     support = np.flatnonzero((size > _ZERO * size.max()) | (dual.floor == dual.ceiling))
@@ -27,11 +28,11 @@ def guess_multipliers(dual: Dual, w: Array) -> Array:
 
     h = dual.point(mu, surface.gradients(problem, w, dual.X)).h
     wanted = ((np.where(w > 0, dual.ceiling, dual.floor) - h) / column)[support]
-    A = surface.lifted_rows(problem, dual.X[hinges.row[rows]], support) / column[support]
-    A *= (hinges.sign * hinges.weight)[rows, None]
+    A = surface.lifted_rows(problem, dual.X[step.row[rows]], support) / column[support]
+    A *= (step.sign * step.cost)[rows, None]
     if not (np.isfinite(A).all() and np.isfinite(wanted).all()):
         return mu
-    # Each μ_i is (½ + share_i) of its weight. One that leaves its range stays at the end of it.
+    # Each μ_i is (½ + share_i) of its cost. One that leaves its range stays at the end of it.
     share, free = np.zeros(len(rows)), np.ones(len(rows), dtype=bool)
     for _ in range(_ROUNDS):
         share[free] += np.linalg.lstsq(A[free].T, wanted - A.T @ share)[0]
@@ -39,5 +40,5 @@ def guess_multipliers(dual: Dual, w: Array) -> Array:
         share, free = share.clip(-0.5, 0.5), free & ~outside
         if not (outside.any() and free.any()):
             break
-    mu[rows] += share * hinges.weight[rows]
+    mu[rows] += share * step.cost[rows]
     return mu

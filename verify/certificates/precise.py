@@ -2,8 +2,9 @@
 
 Nothing here has to be right: the point is recounted and the multipliers are verified, exactly.
 
-Each hinge and each penalised coefficient is a term max y t over low <= y <= high, with
-t = e − Rw. An interior-point method splits t = α − β, and drives α (high − y) and β (y − low) to 0.
+Each loss and each penalised coefficient is a term max y (e − Rw) − ½ softness y² over
+low <= y <= high. An interior-point method splits its slope in y into α − β, and drives α (high − y)
+and β (y − low) to 0.
 """
 
 from collections.abc import Callable, Iterator
@@ -52,7 +53,8 @@ def settle(bracket: Bracket, objective: Enclosure, seconds_left: Callable[[], fl
                 if not bracket.settles(objective):
                     stacked = np.zeros(len(dual.priced))
                     stacked[dual.priced] = rational.rounded(mu)
-                    bracket.accept_bound(NAME, dual.bound(*dual.repaired(mu, w, mobility)), stacked)
+                    lower = dual.bound(*dual.repaired(mu, w, mobility))
+                    bracket.accept(NAME, rational.rounded(w), stacked, lower)
                 if not bracket.settles(objective):
                     bracket.offer_point(NAME, rational.fractions(w))
                 if bracket.settles(objective):
@@ -79,7 +81,7 @@ def _proposals(
     method: "_InteriorPoint", aim: float, seconds_left: Callable[[], float]
 ) -> Iterator[tuple[Rationals, Rationals, Rationals]]:
     """(w, μ, each μ's mobility) once the gap is small, and after each of a few centring steps."""
-    hinges, centred = method.hinges, 0
+    losses, centred = method.losses, 0
     for _ in range(_MOST_ITERATIONS):
         if not seconds_left() or centred > _CENTRING_STEPS:
             return
@@ -87,9 +89,9 @@ def _proposals(
         if close:
             centred += 1
             # Powers of two keep the exact repair's numbers short.
-            exponents = (x.mid().man_exp() for x in method.mobility()[:hinges])
+            exponents = (x.mid().man_exp() for x in method.mobility()[:losses])
             mobility = np.array([fmpq(2) ** (e + man.bit_length()) for man, e in exponents])
-            yield _to_rationals(method.w), _to_rationals(method.y[:hinges]), mobility
+            yield _to_rationals(method.w), _to_rationals(method.y[:losses]), mobility
         if not method.advance(centre=close):
             return
 
@@ -98,26 +100,30 @@ class _InteriorPoint:
     """Mehrotra's predictor and corrector. The balls' radii are dropped: these are only floats."""
 
     def __init__(self, dual: ExactDual, start: float) -> None:
-        self.hinges = len(dual.weight)
+        self.losses = len(dual.A)
         d, boxed = len(dual.G), dual.floor < dual.ceiling
         self.rows = _to_reals(np.vstack([dual.A, -np.eye(d, dtype=int)[boxed]]))
         self.R, self.G = _matrix(self.rows), _matrix(_to_reals(dual.G))
         self.Rt = self.R.transpose()
         self.e = _to_reals(np.repeat([1, 0], [len(dual.A), boxed.sum()]))
-        self.low = _to_reals(np.concatenate([0 * dual.weight, dual.floor[boxed]]))
-        self.high = _to_reals(np.concatenate([dual.weight, dual.ceiling[boxed]]))
+        self.low = _to_reals(np.concatenate([dual.low, dual.floor[boxed]]))
+        self.high = _to_reals(np.concatenate([dual.high, dual.ceiling[boxed]]))
+        self.softness = _to_reals(np.concatenate([dual.softness, 0 * dual.floor[boxed]]))
         self.w, self.y = _to_reals(np.zeros(d)), _to_reals((self.low + self.high) / 2)
-        self.beta = _to_reals(start * arb(dual.weight.max()) / (self.y - self.low))
+        self.beta = _to_reals(start * arb(dual.high.max()) / (self.y - self.low))
         self.alpha = _to_reals(self.beta + self.e)
 
     def gap(self) -> Any:
         return (self.alpha @ (self.high - self.y) + self.beta @ (self.y - self.low)).mid()
 
     def dual_value(self) -> Any:
-        return (self.e @ self.y - self.w @ _times(self.G, self.w) / 2).mid()
+        return (
+            (self.e - self.softness * self.y / 2) @ self.y - self.w @ _times(self.G, self.w) / 2
+        ).mid()
 
     def mobility(self) -> _Reals:
-        return _to_reals(1 / (self.alpha / (self.high - self.y) + self.beta / (self.y - self.low)))
+        barrier = self.alpha / (self.high - self.y) + self.beta / (self.y - self.low)
+        return _to_reals(1 / (barrier + self.softness))
 
     def advance(self, *, centre: bool) -> bool:
         """One step, which with `centre` only gains feasibility. False if the digits ran out."""
@@ -127,7 +133,7 @@ class _InteriorPoint:
         for j in range(H.nrows()):  # lets a singular system through
             H[j, j] += (1 if H[j, j] == 0 else H[j, j]) * arb(2) ** (-ctx.prec * 3 // 4)
         residual = _times(self.Rt, self.y) - _times(self.G, self.w)
-        unsplit = self.e - _times(self.R, self.w) - alpha + beta
+        unsplit = self.e - _times(self.R, self.w) - self.softness * self.y - alpha + beta
 
         def direction(aim_alpha: Any, aim_beta: Any) -> tuple[list[_Reals], float]:
             up, down = aim_alpha / q - alpha, aim_beta / p - beta

@@ -16,7 +16,7 @@ from verify.certificates.surface import Indices
 
 _ROUNDS = 8
 _LARGEST_DENSE_SYSTEM = 1500
-_MOST_MOVING_HINGES = 4000
+_MOST_MOVING_ROWS = 4000
 
 
 def repairs(dual: Dual, w: Array, mu: Array, v: Array) -> Iterator[DualPoint]:
@@ -26,11 +26,11 @@ def repairs(dual: Dual, w: Array, mu: Array, v: Array) -> Iterator[DualPoint]:
     if not np.isfinite(proposal.rounding).all():
         return
     yield from _spread(dual, proposal)
-    shortfall = 1 - dual.hinges.margins(surface.decision_values(dual.problem, w, dual.X))
-    # Moving μ_i costs the bound its row's distance from the margin, so rows on it move most.
-    mobility = proposal.mu / (np.abs(shortfall) + 1e-6)
-    snapped = _snap(dual, proposal, shortfall)
-    yield from _project(dual, snapped, mobility * (snapped.mu > 0), w)
+    # Moving μ_i costs the bound its distance from complementarity, so rows on the margin move most.
+    distance, size = dual.shortfall(w) - dual.softness * proposal.mu, np.abs(proposal.mu)
+    mobility = size / (np.abs(distance) + 1e-6 + dual.softness * size)
+    snapped = _snap(dual, proposal, distance)
+    yield from _project(dual, snapped, mobility * (snapped.mu != 0), w)
     yield from _project(dual, proposal, mobility, np.zeros_like(w))
     # On large columns the moving rows drown G in rounding, so the last try holds them back.
     yield from _project(dual, proposal, 1e-9 * mobility, np.zeros_like(w))
@@ -50,10 +50,10 @@ def _moved(dual: Dual, point: DualPoint, mu: Array, step: Array) -> DualPoint:
 def _balance(dual: Dual, point: DualPoint) -> DualPoint:
     """G does not touch c's row: make it hold by shrinking the multipliers of one sign."""
     excess = point.h[-1] - np.clip(point.h, *_inner_box(dual, point))[-1]
-    side = dual.hinges.sign * excess > 0
-    if not point.mu[side].any():
+    side = dual.step.sign * point.mu * excess > 0
+    if not side.any():
         return point
-    return dual.point(point.mu * (1 - side * abs(excess) / point.mu[side].sum()), point.Y)
+    return dual.point(point.mu * (1 - side * abs(excess) / np.abs(point.mu[side]).sum()), point.Y)
 
 
 def _spread(dual: Dual, point: DualPoint) -> Iterator[DualPoint]:
@@ -65,17 +65,17 @@ def _spread(dual: Dual, point: DualPoint) -> Iterator[DualPoint]:
         yield point
 
 
-def _snap(dual: Dual, point: DualPoint, shortfall: Array) -> DualPoint:
+def _snap(dual: Dual, point: DualPoint, distance: Array) -> DualPoint:
     """Put μ on its bound for the rows that are clearly off the margin."""
-    wanted = np.where(shortfall > 0, dual.hinges.weight, 0.0)
-    scale = np.minimum(dual.hinges.weight, point.mu.max())
-    clear = (np.abs(shortfall) > 1e-4) & (np.abs(point.mu - wanted) < 1e-3 * scale)
+    wanted = np.where(distance > 0, dual.high, dual.low)
+    scale = np.minimum(dual.step.cost, np.abs(point.mu).max())
+    clear = (np.abs(distance) > 1e-4) & (np.abs(point.mu - wanted) < 1e-3 * scale)
     return dual.point(np.where(clear, wanted, point.mu), point.Y)
 
 
 def _project(dual: Dual, point: DualPoint, mobility: Array, w: Array) -> Iterator[DualPoint]:
     """An active-set projection of (μ, Y) that holds h at the box's faces where w is nonzero."""
-    hinges, mobility, multiplier = dual.hinges, mobility.copy(), w
+    mobility, multiplier = mobility.copy(), w
     stiffness = np.where(dual.curvature.diagonal > 0, dual.curvature.diagonal, 1.0)
     for _ in range(_ROUNDS):
         floor, ceiling = _inner_box(dual, point)
@@ -88,13 +88,13 @@ def _project(dual: Dual, point: DualPoint, mobility: Array, w: Array) -> Iterato
             mu, active = point.mu, active[active < len(w) - 1]
             step[active] = _solve_iteratively(dual, active, (point.h - face)[active])
         elif len(active):
-            moving = np.argsort(-mobility)[: min(_MOST_MOVING_HINGES, np.count_nonzero(mobility))]
-            A = surface.lifted_rows(dual.problem, dual.X[hinges.row[moving]], active)
-            A *= hinges.sign[moving, None]
+            moving = np.argsort(-mobility)[: min(_MOST_MOVING_ROWS, np.count_nonzero(mobility))]
+            A = surface.lifted_rows(dual.problem, dual.X[dual.step.row[moving]], active)
+            A *= dual.step.sign[moving, None]
             system = surface.gram(dual.problem, dual.X, active) + A.T @ (mobility[moving, None] * A)
             step[active] = _solve_directly(system, (point.h - face)[active])
             mu[moving] -= mobility[moving] * (A @ step[active])
-            mobility[(mu < 0) | (mu > hinges.weight)] = 0.0
+            mobility[(mu < dual.low) | (mu > dual.high)] = 0.0
         held = np.zeros_like(w)
         held[active] = (multiplier + step)[active]
         multiplier, point = held, _moved(dual, point, mu, step)

@@ -2,25 +2,33 @@
 
 import functools
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from svmproblems import S3VMProblem, Subproblem, rational
+from svmproblems.step import ConvexStep
 from svmproblems.validation import Array
 from verify.certificates import surface
+from verify.certificates.losses import LOSSES
+from verify.certificates.penalties import PENALTIES, TIE
+from verify.certificates.selection import best_selection
 
-# Decision values this close together count as equal.
-TIE = 1e-6
 # Beyond this relative rounding error a quantity is evaluated again, exactly.
 _SHARP = 1e-9
 # Below this an objective's terms may have underflowed.
 _TINY = 1e-250
 # Makes an array of the kind of number in use: doubles or rationals.
 _Numbers = Callable[[ArrayLike], Array]
+# The sum of the losses, from the kind of number, f, and how far each f may be against its row.
+_Losses = Callable[[_Numbers, Array, Array], Any]
+# The most that adding up nonnegative terms loses, relatively.
+_SUMMING = 256 * surface.ROUNDOFF
 
 
 @dataclass(frozen=True)
@@ -43,45 +51,34 @@ class Enclosure:
         return (self.low - other.high) / other.high
 
 
-@dataclass(frozen=True, eq=False)
-class Hinges:
-    """The hinges of (18), as Σ weight (1 − sign · f(x_row))+: labeled, then η's, then γ's."""
-
-    row: surface.Indices
-    sign: Array
-    weight: Array
-
-    @classmethod
-    def of(cls, sub: Subproblem) -> Self:
-        problem = sub.problem
-        rows, ones = np.arange(problem.n_rows), np.ones(problem.n_unlabeled)
-        return cls(
-            np.concatenate([rows, rows[problem.n_labeled :]]),
-            np.concatenate([problem.y, ones, -ones]),
-            np.concatenate([np.full(problem.n_labeled, problem.c1), -sub.eta_bar, -sub.gamma_bar]),
-        )
-
-    def margins(self, f: Array) -> Array:
-        return self.sign * f[self.row]
-
-    def by_row(self, values: Array) -> Array:
-        """The sum over each row's hinges."""
-        return np.asarray(np.bincount(self.row, values), dtype=float)
+def margins(step: ConvexStep, f: Array) -> Array:
+    """One for each stacked loss."""
+    return step.sign * f[step.row]
 
 
-def slopes(problem: S3VMProblem) -> Array:
-    """The weight of each |w_j| in (18)."""
-    weights = np.full(problem.n_coefficients, 0.0 if problem.penalty == "none" else problem.lam1)
-    weights[-1] *= problem.penalise_intercept
-    return weights
+def by_row(step: ConvexStep, values: Array) -> Array:
+    """The sum over each row's losses."""
+    return np.asarray(np.bincount(step.row, values), dtype=float)
+
+
+def band_in_rows(problem: S3VMProblem) -> tuple[int, int]:
+    """The fewest and the most unlabeled rows of class +1: the balance band, rounded outward."""
+    low, high = (Fraction(share) * problem.n_unlabeled for share in problem.balance)
+    # 0.3 of 10 rows is 3, although the double 0.3 is a little less.
+    near = Fraction(1, 2 * 10**9)
+    return math.floor(low + near), math.ceil(high - near)
+
+
+def savings(problem: S3VMProblem, f_unlabeled: Array) -> Array:
+    """How much less each unlabeled row costs as class +1."""
+    loss, cost = LOSSES(problem.loss_term), problem.costs[problem.n_labeled :]
+    # With no cost at all, the classes are still those that any cost would give.
+    return (cost if cost.any() else 1.0) * loss.saving(f_unlabeled)
 
 
 def assignment(problem: S3VMProblem, f_unlabeled: Array) -> Array:
-    """A cheapest permitted class for each unlabeled row: the highest rows are the positive ones."""
-    positive = int(np.clip((f_unlabeled > 0).sum(), *problem.positive_range))
-    classes = np.full(len(f_unlabeled), -1.0)
-    classes[np.argsort(-f_unlabeled, kind="stable")[:positive]] = 1.0
-    return classes
+    """A cheapest permitted class for each unlabeled row."""
+    return 2 * best_selection(savings(problem, f_unlabeled), *band_in_rows(problem)) - 1
 
 
 def sharp_values(problem: S3VMProblem, w: Array) -> Array:
@@ -117,36 +114,36 @@ def subproblem_objective(sub: Subproblem, w: Array) -> float:
 
 
 def enclose_objective(problem: S3VMProblem, w: Array) -> Enclosure:
-    labeled = problem.n_labeled
+    labeled, loss = problem.n_labeled, LOSSES(problem.loss_term)
 
-    def rest(numbers: _Numbers, w: Array, f: Array, shift: Array) -> Any:
-        c1, c2, cap = numbers([problem.c1, problem.c2, problem.lam])
-        penalty = numbers(slopes(problem)) * np.abs(w)
-        if problem.penalty == "capped":
-            penalty = np.minimum(cap, penalty)
-        as_positive, as_negative = _hinge(f - shift)[labeled:], _hinge(-f - shift)[labeled:]
-        classes = assignment(problem, as_negative - as_positive)
-        unlabeled = np.where(classes > 0, as_positive, as_negative).sum()
-        misfit = _hinge(numbers(problem.y) * f[:labeled] - shift[:labeled]).sum()
-        return penalty.sum() + c1 * misfit + c2 * unlabeled
+    def losses(numbers: _Numbers, f: Array, slack: Array) -> Any:
+        cost, y = numbers(problem.costs), numbers(problem.y)
+        misfit = cost[:labeled] * loss.value(1 - y * f[:labeled], slack[:labeled])
+        as_positive, as_negative = (
+            cost[labeled:] * loss.value(1 - side * f[labeled:], slack[labeled:]) for side in (1, -1)
+        )
+        positive = best_selection(as_negative - as_positive, *band_in_rows(problem)) > 0
+        return misfit.sum() + np.where(positive, as_positive, as_negative).sum()
 
-    return _enclose(problem, w, rest)
+    with np.errstate(all="ignore"):
+        penalty = PENALTIES(problem.penalty_term).value(np.abs(w.astype(float)))
+    return _enclose(problem, w, penalty, losses)
 
 
 def enclose_subproblem(sub: Subproblem, w: Array) -> Enclosure:
-    hinges = Hinges.of(sub)
+    step, loss = sub.step, LOSSES(sub.step.loss)
+    priced = np.flatnonzero(step.cost)
+    row = step.row[priced]
 
-    def rest(numbers: _Numbers, w: Array, f: Array, shift: Array) -> Any:
+    def losses(numbers: _Numbers, f: Array, slack: Array) -> Any:
+        shortfall = 1 - numbers(step.sign[priced]) * f[row]
+        return (numbers(step.cost[priced]) * loss.value(shortfall, slack[row])).sum()
+
+    with np.errstate(all="ignore"):
         # λ1|w| − w̄w as one product: the difference would cancel where w̄ = ±λ1.
-        penalty = (numbers(slopes(sub.problem)) - numbers(sub.w_bar) * np.sign(w)) * np.abs(w)
-        margins = numbers(hinges.sign) * f[hinges.row] - shift[hinges.row]
-        return penalty.sum() + (numbers(hinges.weight) * _hinge(margins)).sum()
-
-    return _enclose(sub.problem, w, rest)
-
-
-def _hinge(margins: Array) -> Array:
-    return np.maximum(1 - margins, 0)
+        near = w.astype(float)
+        penalty = float(((step.slope - step.w_bar * np.sign(near)) * np.abs(near)).sum())
+    return _enclose(sub.problem, w, penalty, losses)
 
 
 def _error_in_f(problem: S3VMProblem, w: Array) -> Array:
@@ -154,32 +151,27 @@ def _error_in_f(problem: S3VMProblem, w: Array) -> Array:
     return surface.evaluation_error(problem) * terms
 
 
-def _enclose(
-    problem: S3VMProblem, w: Array, rest: Callable[[_Numbers, Array, Array, Array], Any]
-) -> Enclosure:
-    """½ w'Gw + rest(numbers, w, f, shift), where `shift` lowers each row's margins.
-
-    w holds doubles or rationals. Either way the enclosure is of the objective at exactly that w.
-    """
+def _enclose(problem: S3VMProblem, w: Array, penalty: float, losses: _Losses) -> Enclosure:
+    """½ w'Gw + penalty + losses, at exactly this w, which holds doubles or rationals."""
     noise = 0.0
     if w.dtype != object:
         if not np.isfinite(w).all():
             return Enclosure(math.inf, 0.0, math.inf)
         with np.errstate(all="ignore"):
-            value, low, high = _in_doubles(problem, w, rest)
+            value, low, high = _in_doubles(problem, w, losses, penalty)
         noise = high - low if math.isfinite(high) else math.inf
         if value > _TINY and noise < _SHARP * value:
             return Enclosure(value, low, high, noise)
     X, w = exact_rows(problem), rational.exact(w)
     f, gradients = surface.decision_values(problem, w, X), surface.gradients(problem, w, X)
-    total = (gradients * gradients).sum() / (2 * len(X)) + rest(rational.exact, w, f, 0 * f)
-    ends = rational.round_down(total), rational.round_up(total)
-    return Enclosure(rational.nearest(total), *ends, noise)
+    total = (gradients * gradients).sum() / (2 * len(X)) + losses(rational.exact, f, 0 * f)
+    value = rational.nearest(total) + penalty
+    low = min(value, sys.float_info.max) * (1 - _SUMMING)
+    return Enclosure(value, low, math.nextafter(value * (1 + _SUMMING), math.inf), noise)
 
 
-def _in_doubles(
-    problem: S3VMProblem, w: Array, rest: Callable[[_Numbers, Array, Array, Array], Any]
-) -> tuple[float, float, float]:
+def _in_doubles(problem: S3VMProblem, w: Array, losses: _Losses, penalty: float) -> list[float]:
+    """The value, the least that it can be, and the most."""
     X = problem.X
     f, f_error = surface.decision_values(problem, w, X), _error_in_f(problem, w)
     norm = np.sqrt(np.square(surface.gradients(problem, w, X)).sum())
@@ -188,7 +180,7 @@ def _in_doubles(
 
     def total(side: float) -> float:
         quadratic = np.square(np.maximum(norm + side * norm_error, 0)) / len(X) / 2
-        value = quadratic + rest(np.asarray, w, f, side * f_error)
-        return float(value * (1 + side * 256 * surface.ROUNDOFF))
+        value = penalty + quadratic + losses(np.asarray, f, side * f_error)
+        return float(value * (1 + side * _SUMMING))
 
-    return total(0), total(-1), total(1)
+    return [total(side) for side in (0, -1, 1)]

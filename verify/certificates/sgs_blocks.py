@@ -12,7 +12,7 @@ from svmproblems.validation import Array
 from verify.certificates import surface
 from verify.certificates.gap import curvature_of
 from verify.certificates.prox import soft
-from verify.certificates.s3vm import Hinges, slopes
+from verify.certificates.s3vm import by_row, margins
 
 # An update that is the small difference of large terms is compared at this share of their size.
 _CANCELLATION = 1e-3
@@ -39,7 +39,7 @@ class Lagrangian:
     """(22) for one subproblem. The hinges' three kinds of slack, r and s are stacked."""
 
     def __init__(self, sub: Subproblem) -> None:
-        self.sub, self.problem, self.hinges = sub, sub.problem, Hinges.of(sub)
+        self.sub, self.problem, self.step = sub, sub.problem, sub.step
         self.curvature = curvature_of(sub.problem)
         self.X = self.curvature.X
 
@@ -59,11 +59,11 @@ class Lagrangian:
                 return {"w": self._in_w(state, pull, terms, copy_terms, tolerance)}
             # These blocks have curvature exactly σ, so a proximal gradient step of 1/σ is exact.
             if block == "slacks":
-                slack = np.maximum(slack - residual - (self.hinges.weight + s) / sigma, 0)
+                slack = np.maximum(slack - residual - (self.step.cost + s) / sigma, 0)
                 return self._by_kind(SLACKS, slack, terms)
             if block == "copies":
                 r = np.maximum(r + residual + s / sigma, 0)
-                z = soft(w + state.s4 / sigma, slopes(self.problem) / sigma)
+                z = soft(w + state.s4 / sigma, self.step.slope / sigma)
                 return self._by_kind(COPIES, r, terms) | {"z": _entry(z, copy_terms)}
             step = state.tau * sigma
             s4 = _entry(state.s4 + step * (w - z), sigma * copy_terms)
@@ -76,14 +76,14 @@ class Lagrangian:
             return np.inf
         w, z = state.w, state.z
         broken = np.append(self.margins(w) + slack - r - 1, w - z)
-        cost = w @ (self.curvature.times(w) / 2 - self.sub.w_bar) + slopes(self.problem) @ np.abs(z)
-        cost += self.hinges.weight @ slack
+        cost = w @ (self.curvature.times(w) / 2 - self.sub.w_bar) + self.step.slope @ np.abs(z)
+        cost += self.step.cost @ slack
         return float(cost + broken @ (np.append(s, state.s4) + state.sigma / 2 * broken))
 
     def size(self, state: SGSState) -> float:
         """Of the terms that `value` adds up."""
         terms = np.concatenate(self._term_sizes(state))
-        prices = np.append(self.hinges.weight, slopes(self.problem) + np.abs(self.sub.w_bar))
+        prices = np.append(self.step.cost, self.step.slope + np.abs(self.sub.w_bar))
         curvature = self.curvature.diagonal @ state.w**2
         return float(terms @ (prices + state.sigma * terms) + curvature)
 
@@ -103,7 +103,7 @@ class Lagrangian:
     @functools.cached_property
     def column_squares(self) -> Array:
         """The diagonal of A'A."""
-        hinges_a_row = self.hinges.by_row(np.ones(len(self.hinges.row)))
+        hinges_a_row = by_row(self.step, np.ones(len(self.step.row)))
         return surface.values_transposed(self.problem, hinges_a_row, self.X * self.X)
 
     def _term_sizes(self, state: SGSState) -> tuple[Array, Array]:
@@ -111,7 +111,7 @@ class Lagrangian:
         slack, r, s = (np.abs(stacked(state, names)) for names in (SLACKS, COPIES, MULTIPLIERS))
         f_terms = surface.decision_values(self.problem, np.abs(state.w), np.abs(self.X))
         return (
-            f_terms[self.hinges.row] + slack + r + 1 + s / state.sigma,
+            f_terms[self.step.row] + slack + r + 1 + s / state.sigma,
             np.abs(state.w) + np.abs(state.z) + np.abs(state.s4) / state.sigma,
         )
 
@@ -129,10 +129,10 @@ class Lagrangian:
         return root, scipy.sparse.linalg.LinearOperator((len(root),) * 2, hessian, dtype=float)
 
     def margins(self, w: Array) -> Array:
-        return self.hinges.margins(surface.decision_values(self.problem, w, self.X))
+        return margins(self.step, surface.decision_values(self.problem, w, self.X))
 
     def transposed(self, by_hinge: Array) -> Array:
-        weights = self.hinges.by_row(self.hinges.sign * by_hinge)
+        weights = by_row(self.step, self.step.sign * by_hinge)
         return surface.values_transposed(self.problem, weights, self.X)
 
     def _by_kind(self, names: tuple[str, ...], value: Array, terms: Array) -> dict[str, Expected]:
@@ -150,7 +150,7 @@ class Lagrangian:
         G_terms = surface.gradients(problem, np.abs(w), np.abs(X))
         size = surface.gradients_transposed(problem, G_terms, np.abs(X)) / len(X)
         size = (size + np.abs(self.sub.w_bar)) / sigma + copy_terms
-        size += surface.values_transposed(problem, self.hinges.by_row(terms), np.abs(X))
+        size += surface.values_transposed(problem, by_row(self.step, terms), np.abs(X))
 
         root, system = self._system(sigma)
         if not np.isfinite(gradient).all():

@@ -10,14 +10,13 @@ import numpy as np
 
 from svmproblems.traces import SGSState
 from svmproblems.validation import Array
-from verify.certificates.s3vm import slopes
 from verify.certificates.sgs_blocks import COPIES, MULTIPLIERS, SLACKS, Lagrangian, stacked
 from verify.certificates.terms import Term, share
 
 
 def terms(L: Lagrangian, old: SGSState, new: SGSState, scales: dict[str, Array]) -> Iterator[Term]:
     """`scales` has, for each field, the sizes against which it was compared."""
-    sigma, costs = old.sigma, L.kinds(L.hinges.weight)
+    sigma, costs = old.sigma, L.kinds(L.step.cost)
     r, s = (L.kinds(stacked(old, names)) for names in (COPIES, MULTIPLIERS))
     at_old, at_half, at_new = (L.kinds(L.margins(w) - 1) for w in (old.w, new.w_half, new.w))
     present = [kind for kind in range(3) if len(costs[kind])]
@@ -52,7 +51,7 @@ def terms(L: Lagrangian, old: SGSState, new: SGSState, scales: dict[str, Array])
 
     shown = functools.partial(share, scale=scales["z"], where=new.z != 0)
     yield Term("z", "w", shown(new.w - new.w_half))
-    if (threshold := slopes(L.problem) / sigma).any():
+    if (threshold := L.step.slope / sigma).any():
         depth = threshold - np.abs(new.w + old.s4 / sigma)
         yield Term("z", "s4/σ", shown(old.s4 / sigma), True)
         yield Term("z", "the threshold λ1/σ", shown(threshold), True)
@@ -74,7 +73,7 @@ def _in_w(
         return L.least_response(sigma, right_side, scale)
 
     def through_rows(values: Array, kind: int) -> float:
-        parts = [np.zeros_like(part) for part in L.kinds(L.hinges.weight)]
+        parts = [np.zeros_like(part) for part in L.kinds(L.step.cost)]
         parts[kind] = values
         return shown(L.transposed(np.concatenate(parts))) if values.any() else 0.0
 
@@ -82,7 +81,7 @@ def _in_w(
     w_bar = L.sub.w_bar
     yield Term(update, "w_bar/σ", lambda: shown(w_bar / sigma), True, not w_bar.any())
     yield Term(update, "z", lambda: shown(old.z))
-    if slopes(L.problem).any():
+    if L.step.slope.any():
         yield Term(update, "s4/σ", lambda: shown(old.s4 / sigma), True)
     for state, names, has_sigma in (
         (slacks, SLACKS, False),

@@ -10,7 +10,6 @@ import numpy as np
 
 from svmproblems import Problem, Subproblem, ZeroOneProblem
 from svmproblems.validation import Array
-from verify.certificates.s3vm import slopes
 from verify.certificates.sgs_blocks import Lagrangian
 
 _SGS_SIGMA = 0.1
@@ -58,10 +57,10 @@ def _zero_one_start(problem: ZeroOneProblem, sigma: float) -> dict[str, Array]:
 
 def _sgs_start(sub: Subproblem, sigma: float) -> dict[str, Array]:
     problem, lagrangian = sub.problem, Lagrangian(sub)
-    d, cost = problem.n_coefficients, lagrangian.hinges.weight / sigma
+    d, cost = problem.n_coefficients, sub.step.cost / sigma
     reach = np.sqrt(lagrangian.column_squares / len(cost))
     w = _uneven(d, 0) * _in_turn(d, 1, -1) / (np.maximum(reach, 1) * math.sqrt(d))
-    threshold = slopes(problem) / sigma
+    threshold = sub.step.slope / sigma
 
     # Hinges take turns. The first has its slack and its r positive, and the second both clamped.
     # The third's slack rises a little, which parts w from w_half and clamps a costless r.

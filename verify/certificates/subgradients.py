@@ -4,45 +4,38 @@ import numpy as np
 
 from svmproblems import S3VMProblem, Subproblem
 from svmproblems.validation import Array
-from verify.certificates.s3vm import TIE, assignment, sharp_values, slopes
+from verify.certificates import s3vm
+from verify.certificates.penalties import PENALTIES, TIE
+from verify.certificates.selection import Selections
 
 
 class Subdifferential:
     """∂H at w and its smallest slacks, with whatever is within TIE of a tie counted as one.
 
-    It is w_low <= w̄ <= w_high and (η̄, γ̄) = −C2 (t, 1 − t), where t_i, the share of row i that
-    is positive, has t_low <= t <= t_high and least <= Σt <= most.
+    It is any w̄ of `slopes`, and (η̄, γ̄) = −C2 (t, 1 − t) for any t of `classes`, where t_i is the
+    share of unlabeled row i that is positive.
 
     Attributes:
         resolved: False if f overflows, so that the rows cannot be ranked.
     """
 
     def __init__(self, problem: S3VMProblem, w: Array) -> None:
-        self.problem, self.w = problem, w
-        self._slope = slope = slopes(problem) * (problem.penalty == "capped")
-        self.f = f = sharp_values(problem, w)[problem.n_labeled :]
-        self.resolved = bool(np.isfinite(f).all())
+        self.problem, self.w, self._cost = problem, w, problem.costs[problem.n_labeled :]
+        self.f = f = s3vm.sharp_values(problem, w)[problem.n_labeled :]
+        self.penalty = PENALTIES(problem.penalty_term)
         with np.errstate(all="ignore"):
-            self._height = height = slope * w
-
-        inner, outer = problem.lam * (1 - TIE), problem.lam * (1 + TIE)
-        self.w_high = slope * np.select([height >= inner, height >= -outer], [1, 0], -1)
-        self.w_low = slope * np.select([height <= -inner, height <= outer], [-1, 0], 1)
-
-        counts = np.clip([(f > TIE).sum(), (f >= -TIE).sum()], *problem.positive_range)
-        self.least, self.most = counts.tolist()
-        # With these two sentinels, ranked[k] is the k-th highest row, counting from 1.
-        ranked = np.concatenate([[np.inf], -np.sort(-f), [-np.inf]])
-        self.t_low = (f > ranked[self.least + 1] + TIE).astype(float)
-        self.t_high = (f >= ranked[self.most] - TIE).astype(float)
+            self.slopes = self.penalty.slopes(w, lambda: s3vm.objective(problem, w))
+            savings = [s3vm.savings(problem, f + shift) for shift in (0, -TIE, TIE)]
+        self.resolved = bool(np.isfinite(savings).all())
+        self.classes = Selections(savings[0], savings[1], savings[2], *s3vm.band_in_rows(problem))
 
     @property
     def tied_coefficients(self) -> int:
-        return int((self.w_low < self.w_high).sum())
+        return self.slopes.ties
 
     @property
     def tied_rows(self) -> int:
-        return int((self.t_low < self.t_high).sum()) if self.problem.c2 else 0
+        return int((self.classes.tied & (self._cost > 0)).sum())
 
     @property
     def has_ties(self) -> bool:
@@ -50,38 +43,33 @@ class Subdifferential:
 
     def nearest(self, w_bar: Array, eta_bar: Array) -> Subproblem:
         """A subgradient close to a proposed one, and equal to it if that is a subgradient."""
-        w_bar, eta_bar = np.nan_to_num(w_bar), np.nan_to_num(eta_bar)
-        t = np.clip(eta_bar, -self.problem.c2, 0) / -(self.problem.c2 or 1.0)
-        t = np.clip(t, self.t_low, self.t_high)
-        if surplus := t.sum() - np.clip(t.sum(), self.least, self.most):
-            room = t - (self.t_low if surplus > 0 else self.t_high)
-            t -= surplus * room / room.sum()
-        return self._subproblem(np.clip(w_bar, self.w_low, self.w_high), t)
+        cost = self._cost
+        t = np.clip(-np.nan_to_num(eta_bar), 0, cost) / np.where(cost > 0, cost, 1.0)
+        if (free := cost == 0).any():  # they make up the count, as no one can see their class
+            lacking = np.clip(t.sum(), self.classes.least, self.classes.most) - t.sum()
+            t[free] = lacking / free.sum()
+        return self._subproblem(self.slopes.nearest(np.nan_to_num(w_bar)), self.classes.nearest(t))
 
     def by_sign(self) -> Subproblem:
-        """The usual choice: the signs of f and of the coefficients beyond the cap."""
-        beyond = np.abs(self._height) > self.problem.lam
-        positive = assignment(self.problem, self.f) > 0
-        return self._subproblem(self._slope * np.sign(self.w) * beyond, positive.astype(float))
+        """The usual choice, which ignores ties."""
+        with np.errstate(all="ignore"):
+            return self._subproblem(
+                self.slopes.usual, s3vm.assignment(self.problem, self.f).clip(0)
+            )
 
     def centre(self) -> Subproblem:
         """The choice that favours neither side of any tie."""
-        t = (self.t_low + self.t_high) / 2
-        return self.nearest((self.w_low + self.w_high) / 2, -self.problem.c2 * t)
+        ones = np.ones(len(self.w))
+        w_bar = (self.slopes.least_along(ones) + self.slopes.least_along(-ones)) / 2
+        return self.nearest(w_bar, -self._cost * (self.classes.low + self.classes.high) / 2)
 
     def least_favourable_to(self, rival: Array) -> Subproblem:
         """The subgradient under which (18) gains least by moving from w to `rival`."""
-
-        def cost_of_positive(f: Array) -> Array:
-            return np.maximum(1 - f, 0) - np.maximum(1 + f, 0)
-
-        f = sharp_values(self.problem, rival)[self.problem.n_labeled :]
-        loss = cost_of_positive(f) - cost_of_positive(self.f)
-        loss = np.select([self.t_low == 1, self.t_high == 0], [np.inf, -np.inf], loss)
-        t = np.zeros(len(f))
-        t[np.argsort(-loss)[: np.clip((loss > 0).sum(), self.least, self.most)]] = 1.0
-        return self._subproblem(np.where(rival > self.w, self.w_low, self.w_high), t)
+        problem = self.problem
+        f = s3vm.sharp_values(problem, rival)[problem.n_labeled :]
+        with np.errstate(all="ignore"):
+            t = self.classes.favoured_by(s3vm.savings(problem, self.f) - s3vm.savings(problem, f))
+            return self._subproblem(self.slopes.least_along(rival.astype(float) - self.w), t)
 
     def _subproblem(self, w_bar: Array, t: Array) -> Subproblem:
-        t = t.clip(0, 1)
-        return Subproblem(self.problem, w_bar, -self.problem.c2 * t, -self.problem.c2 * (1 - t))
+        return Subproblem(self.problem, w_bar, -self._cost * t, -self._cost * (1 - t))

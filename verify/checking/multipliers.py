@@ -62,9 +62,9 @@ def _of_subproblem(sub: Subproblem, w: Array) -> _Residuals:
 def _factor(sub: Subproblem, w: Array, mu: Array) -> float:
     """Right multipliers have μ'(margins) = w'Gw + λ1‖w‖₁ − w̄'w, which fixes their scale."""
     problem = sub.problem
-    margins = s3vm.Hinges.of(sub).margins(surface.decision_values(problem, w, problem.X))
+    margins = s3vm.margins(sub.step, surface.decision_values(problem, w, problem.X))
     curvature = np.square(surface.gradients(problem, w, problem.X)).sum() / problem.n_rows
-    return float(mu @ margins / (curvature + s3vm.slopes(problem) @ np.abs(w) - sub.w_bar @ w))
+    return float(mu @ margins / (curvature + sub.step.slope @ np.abs(w) - sub.w_bar @ w))
 
 
 def _of_zero_one(problem: ZeroOneProblem, coefficients: Array) -> _Residuals:

@@ -3,7 +3,7 @@
 from cvxmodels.sizes import first_iteration_seconds
 from svmproblems import Problem, Subproblem, SubproblemResult, ZeroOneProblem
 from svmproblems.problems import underlying
-from verify.audits.references import InnerSolver
+from verify.audits.s3vm_references import InnerSolver
 
 # Beyond this estimate of CVXPY's first iteration, loading the compiled solver is the quicker way.
 _SLOW_REFERENCE = 0.5

@@ -10,7 +10,7 @@ from svmproblems.traces import DCAStep
 from svmproblems.validation import Array
 from verify.audits import pinning
 from verify.audits.dca import audit_dca
-from verify.audits.references import InnerSolver
+from verify.audits.s3vm_references import InnerSolver
 from verify.audits.sgs_admm import audit_sgs_admm
 from verify.audits.verdicts import Audit, Verdict
 from verify.audits.zero_one_admm import audit_trace

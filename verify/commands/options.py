@@ -9,7 +9,8 @@ from typing import Any
 from cvxmodels import backends
 from svmproblems import S3VMProblem, ZeroOneProblem, datasets
 from svmproblems.datasets import ReadOptions, Split
-from svmproblems.problems import PENALTIES, SURFACES
+from svmproblems.problems import SURFACES
+from svmproblems.terms import Penalty
 
 _S3VM_WEIGHTS = {
     "c1": "weight of the labeled hinges",
@@ -104,7 +105,7 @@ def add_hyperparameters(parser: argparse.ArgumentParser) -> None:
             default=getattr(S3VMProblem, name),
             help=f"{meaning} (default %(default)s)",
         )
-    for name, choices in (("surface", SURFACES), ("penalty", PENALTIES)):
+    for name, choices in (("surface", SURFACES), ("penalty", tuple(Penalty.choices))):
         default = getattr(S3VMProblem, name)
         add(f"--{name}", choices=choices, default=default, help="default %(default)s")
     add(

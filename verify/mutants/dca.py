@@ -13,7 +13,7 @@ from svmproblems import S3VMProblem, Subproblem
 from svmproblems.traces import DCAStep
 from svmproblems.validation import Array
 from verify.certificates import surface
-from verify.certificates.s3vm import assignment, slopes
+from verify.certificates.s3vm import assignment
 from verify.mutants.bugs import Formula, UpdateBug
 from verify.mutants.lifted import Lifted
 
@@ -39,7 +39,7 @@ def _eta_bar(p: S3VMProblem, old: Any, new: Any) -> Array:
 
 def tangent(p: S3VMProblem, w: Array, slope: float, threshold: float) -> Array:
     """w̄ with this slope beyond this threshold, on the coefficients that have a cap."""
-    capped = (slopes(p) > 0) & (p.penalty == "capped")
+    capped = (p.penalty_term.slope > 0) & (p.penalty == "capped")
     return slope * np.sign(w) * (capped & (np.abs(w) > threshold))
 
 

@@ -12,7 +12,6 @@ import scipy.sparse
 from cvxmodels import backends
 from svmproblems import S3VMProblem, Status, Subproblem
 from svmproblems.validation import Array
-from verify.certificates.s3vm import slopes
 from verify.matrices import paper_matrix
 
 LARGEST_ORDER = 2500
@@ -55,7 +54,7 @@ class Lifted:
             A=paper_matrix(sub, "A"),
             y=sub.problem.y,
             B=paper_matrix(sub, "B"),
-            slope=slopes(sub.problem),
+            slope=sub.step.slope,
             w_bar=sub.w_bar,
             eta_bar=sub.eta_bar,
             gamma_bar=sub.gamma_bar,

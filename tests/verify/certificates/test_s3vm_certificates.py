@@ -111,7 +111,7 @@ def test_the_enclosure_holds_the_exact_value_where_terms_cancel():
     )
     enclosure = s3vm.enclose_objective(problem, w)
     assert enclosure.low <= exact <= enclosure.high
-    assert enclosure.high - enclosure.low < 1e-15 * exact < 1e-4 < enclosure.noise
+    assert enclosure.high - enclosure.low < 1e-13 * exact < 1e-4 < enclosure.noise
 
 
 def test_the_bound_and_kkt_residuals_by_pencil():
@@ -141,7 +141,7 @@ def test_no_proposal_lifts_the_bound_above_a_real_point_and_near_ones_are_repair
         for mu, v in [
             (best.mu, best.w),
             (1.001 * best.mu, 0.999 * best.w),
-            (s3vm.Hinges.of(sub).weight, 0 * best.w),
+            (sub.step.cost, 0 * best.w),
             (shaken(best.mu, 3), shaken(best.w, 1e12)),
             (best.mu + 1e300, best.w + 1e300),
         ]:
@@ -174,7 +174,7 @@ def test_a_wide_problem_is_bounded_without_a_matrix_of_coefficients():
     """With μ = C1 and no penalty, v = G⁺A'μ is the optimum as long as all margins stay below 1."""
     problem = small_problem(0, 100, 200, 241, c1=1e-5, penalty="none")
     sub = Subproblem.labeled_only(problem)
-    mu = s3vm.Hinges.of(sub).weight
+    mu = sub.step.cost
     tracemalloc.start()
     w = Curvature(problem).solve(
         surface.values_transposed(problem, 1e-5 * problem.y, problem.X[:100])
@@ -212,7 +212,9 @@ def test_the_subdifferential_holds_exactly_the_cheapest_permitted_assignments(ba
 
 def test_the_penaltys_subgradients_by_pencil():
     at_w = Subdifferential(small_problem(features=2), np.array([0.3, 0.2, 0.1, 0, -0.2, -0.3]))
-    assert at_w.w_low.tolist() == [0.1, 0, 0, 0, -0.1, -0.1]
-    assert at_w.w_high.tolist() == [0.1, 0.1, 0, 0, 0, -0.1]
+    assert at_w.slopes.least_along(np.ones(6)).tolist() == [0.1, 0, 0, 0, -0.1, -0.1]
+    assert at_w.slopes.least_along(-np.ones(6)).tolist() == [0.1, 0.1, 0, 0, 0, -0.1]
     assert at_w.tied_coefficients == 2
-    assert not Subdifferential(small_problem(features=2, penalty="l1"), np.ones(6)).w_high.any()
+    assert not Subdifferential(
+        small_problem(features=2, penalty="l1"), np.ones(6)
+    ).slopes.usual.any()

@@ -1,0 +1,41 @@
+"""The best ways to select items by score, when their count is bounded and some scores tie."""
+
+import numpy as np
+
+from svmproblems.validation import Array
+
+
+def best_selection(score: Array, least: int, most: int) -> Array:
+    """1 for each positive score and 0 for the others, with the threshold moved to fit the count."""
+    chosen = np.zeros(len(score))
+    chosen[np.argsort(-score, kind="stable")[: np.clip((score > 0).sum(), least, most)]] = 1.0
+    return chosen
+
+
+class Selections:
+    """The shares t with low <= t <= high and least <= Σt <= most: all mixtures of best selections.
+
+    Each score counts as tied with whatever lies between its `lowest` and its `highest`.
+    """
+
+    def __init__(self, score: Array, lowest: Array, highest: Array, least: int, most: int) -> None:
+        counts = np.clip([(lowest > 0).sum(), (highest >= 0).sum()], least, most)
+        self.least, self.most = counts.tolist()
+        # With these two sentinels, ranked[k] is the k-th highest score, counting from 1.
+        ranked = np.concatenate([[np.inf], -np.sort(-score), [-np.inf]])
+        self.low = (lowest > ranked[self.least + 1]).astype(float)
+        self.high = (highest >= ranked[self.most]).astype(float)
+        self.tied = self.low < self.high
+
+    def nearest(self, t: Array) -> Array:
+        """Shares close to these, and equal to them if they are permitted."""
+        t = np.clip(t, self.low, self.high)
+        if surplus := t.sum() - np.clip(t.sum(), self.least, self.most):
+            room = t - (self.low if surplus > 0 else self.high)
+            t -= surplus * room / room.sum()
+        return t.clip(0, 1)
+
+    def favoured_by(self, gain: Array) -> Array:
+        """The one that gains most."""
+        forced = np.select([self.low == 1, self.high == 0], [np.inf, -np.inf], gain)
+        return best_selection(forced, self.least, self.most)
