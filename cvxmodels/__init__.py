@@ -7,21 +7,13 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from cvxmodels.dca import solve_s3vm
-    from cvxmodels.exact import solve_s3vm_exactly
-    from cvxmodels.s3vm import solve_subproblem
-    from cvxmodels.zero_one import solve_fixed_pattern, solve_hinge, solve_ramp
-    from cvxmodels.zero_one_exact import solve_zero_one_exact
-
-__all__ = [
-    "solve_fixed_pattern",
-    "solve_hinge",
-    "solve_ramp",
-    "solve_s3vm",
-    "solve_s3vm_exactly",
-    "solve_subproblem",
-    "solve_zero_one_exact",
-]
+    from cvxmodels.dca import solve_s3vm as solve_s3vm
+    from cvxmodels.exact import solve_s3vm_exactly as solve_s3vm_exactly
+    from cvxmodels.s3vm import solve_subproblem as solve_subproblem
+    from cvxmodels.zero_one import solve_fixed_pattern as solve_fixed_pattern
+    from cvxmodels.zero_one import solve_hinge as solve_hinge
+    from cvxmodels.zero_one import solve_ramp as solve_ramp
+    from cvxmodels.zero_one_exact import solve_zero_one_exact as solve_zero_one_exact
 
 _HOMES = {
     "solve_fixed_pattern": "zero_one",
@@ -32,6 +24,7 @@ _HOMES = {
     "solve_subproblem": "s3vm",
     "solve_zero_one_exact": "zero_one_exact",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

@@ -7,8 +7,10 @@ import cvxpy as cp
 import numpy as np
 
 from cvxmodels import backends
-from cvxmodels.s3vm import solve_subproblem, subproblem_objective
-from cvxmodels.surface import Surface, decision_values
+from cvxmodels.s3vm import solve_subproblem, unpenalised_objective
+from cvxmodels.surface import CvxSurface, decision_values
+from cvxmodels.terms.losses import LOSSES
+from cvxmodels.terms.penalties import PENALTIES
 from svmproblems import S3VMProblem, S3VMResult, Status, Subproblem, validation
 from svmproblems.traces import DCAStep
 from svmproblems.validation import Array
@@ -17,60 +19,52 @@ from svmproblems.validation import Array
 _AT_REST = 1e-9
 
 
-def _capped(surface: Surface) -> np.ndarray:
-    """The coefficients whose penalty has a cap."""
-    return np.flatnonzero(surface.slope * (surface.problem.penalty == "capped"))
-
-
-def convex_part(surface: Surface, xi: cp.Expression) -> cp.Expression:
-    """(12): ½ w'Gw + C1⟨e, ξ⟩ + Σ (λ + λ1|w_j|)."""
+def convex_part(surface: CvxSurface, xi: cp.Expression) -> cp.Expression:
+    """(12): ½ w'Gw + C1⟨e, ξ⟩ + Σ (λ + λ1|w_j|). The λs are h(0), and ξ holds the rows' losses."""
     problem = surface.problem
-    penalty = problem.lam * len(_capped(surface)) + surface.l1(surface.w)
-    return surface.roughness() + problem.c1 * cp.sum(xi) + penalty
+    h_at_zero = PENALTIES(problem.penalty_term).h(cp.Constant(np.zeros(problem.n_coefficients)))
+    misfit = problem.costs[: problem.n_labeled] @ xi
+    return surface.roughness() + misfit + h_at_zero.value + surface.l1(surface.w)
 
 
-def subtracted_part(surface: Surface, eta: cp.Expression, gamma: cp.Expression) -> cp.Expression:
-    """(13): −C2⟨e, min(η, γ)⟩ + Σ max(λ, λ1|w_j|), with the minimum over permitted assignments."""
+def subtracted_part(surface: CvxSurface, eta: cp.Expression, gamma: cp.Expression) -> cp.Expression:
+    """(13): −C2⟨e, min(η, γ)⟩ + h(w), with the minimum over permitted assignments."""
     problem = surface.problem
-    part: cp.Expression = cp.Constant(0.0)
-    if (capped := _capped(surface)).size:
-        part += cp.sum(cp.maximum(problem.lam, problem.lam1 * cp.abs(surface.w[capped])))
+    part = PENALTIES(problem.penalty_term).h(surface.w)
     if problem.n_unlabeled:
         # All rows start negative. At most `most` turn positive, and the best `least` must: that is
         # the sum of the `most` largest among the savings and `most − least` zeros.
-        least, most = problem.positive_range
-        savings = cp.hstack([gamma - eta, np.zeros(most - least)]) if most > least else gamma - eta
-        part += problem.c2 * ((cp.sum_largest(savings, most) if most else 0) - cp.sum(gamma))
+        (least, most), cost = problem.positive_range, problem.costs[problem.n_labeled :]
+        savings = cp.multiply(cost, gamma - eta)
+        savings = cp.hstack([savings, np.zeros(most - least)]) if most > least else savings
+        part += (cp.sum_largest(savings, most) if most else 0) - cost @ gamma
     return part
 
 
-def assign(problem: S3VMProblem, w: Array) -> Array:
-    """The sign rule, with its threshold moved until the positive share is in the band."""
-    f = decision_values(problem, w, problem.X_unlabeled)
-    least, most = problem.positive_range
-    rank = np.argsort(np.argsort(-f, kind="stable"))
+def assign(problem: S3VMProblem, f: Array) -> Array:
+    """The sign rule for the unlabeled rows' f. Those that save least turn, to fit the band."""
+    loss, (least, most) = LOSSES(problem.loss_term), problem.positive_range
+    savings = problem.costs[problem.n_labeled :] * (loss.value(1 + f) - loss.value(1 - f))
+    rank = np.argsort(np.lexsort((-f, -savings)))
     return np.where((rank < least) | ((rank < most) & (f > 0)), 1.0, -1.0)
+
+
+def _assignment(problem: S3VMProblem, w: Array) -> Array:
+    return assign(problem, decision_values(problem, w, problem.X_unlabeled))
 
 
 def linearise(problem: S3VMProblem, w: Array) -> Subproblem:
     """(18) for a subgradient of (13) at w and its smallest slacks."""
-    surface = Surface(problem, w)
-    beyond = _beyond_cap(surface, w)
-    w_bar = np.zeros(len(w))
-    w_bar[beyond] = problem.lam1 * np.sign(w[beyond])
-    eta_bar = np.where(assign(problem, w) > 0, -problem.c2, 0.0)
-    return Subproblem(problem, w_bar, eta_bar, -problem.c2 - eta_bar)
-
-
-def _beyond_cap(surface: Surface, w: Array) -> np.ndarray:
-    capped = _capped(surface)
-    return capped[surface.problem.lam1 * np.abs(w[capped]) > surface.problem.lam]
+    w_bar = np.sign(w) * PENALTIES(problem.penalty_term).steepness(np.abs(w))
+    cost = problem.costs[problem.n_labeled :]
+    eta_bar = np.where(_assignment(problem, w) > 0, -cost, 0.0)
+    return Subproblem(problem, w_bar, eta_bar, -cost - eta_bar)
 
 
 def objective(problem: S3VMProblem, w: Array) -> float:
-    """F(w) = (12) − (13), by way of (18), which touches it at w and does not cancel."""
-    flat_cost = problem.lam * len(_beyond_cap(Surface(problem, w), w))
-    return subproblem_objective(linearise(problem, w), w) + flat_cost
+    """F(w) = (12) − (13), by way of (18), whose losses touch F's at w and do not cancel."""
+    penalty = PENALTIES(problem.penalty_term).value(np.abs(w))
+    return unpenalised_objective(linearise(problem, w), w) + penalty
 
 
 def solve_s3vm(
@@ -95,7 +89,7 @@ def solve_s3vm(
     return S3VMResult(
         w=w,
         objective=objective(problem, w) if has_point else math.nan,
-        assignment=assign(problem, w) if has_point else np.full(problem.n_unlabeled, math.nan),
+        assignment=_assignment(problem, w) if has_point else np.full(problem.n_unlabeled, math.nan),
         status=status,
         iterations=len(trace),
         solver=f"DCA on {name}",

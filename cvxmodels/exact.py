@@ -1,6 +1,5 @@
 """The S3VM's global optimum, for the capped penalty (11) or the ℓ0 penalty (10), as a MIQP."""
 
-import dataclasses
 import heapq
 import itertools
 import math
@@ -12,6 +11,8 @@ import numpy as np
 from cvxmodels import backends, dca
 from cvxmodels.exact_forms import Forms, entries
 from cvxmodels.exact_model import Choices, MixedIntegerModel
+from cvxmodels.exact_terms import penalty_value
+from cvxmodels.s3vm import unpenalised_objective
 from cvxmodels.sizes import first_iteration_seconds, model_entries
 from svmproblems import GlobalInterval, S3VMProblem, Status, validation
 from svmproblems.rational import Rationals, exact
@@ -61,10 +62,9 @@ def solve_s3vm_exactly(
 
 def _objective_in_doubles(problem: S3VMProblem, w: Array, l0: bool) -> float:
     """For when there is no time to state the model exactly."""
-    paying = np.count_nonzero(w if problem.penalise_intercept else w[:-1]) if l0 else 0
     with np.errstate(all="ignore"):
-        rest = dca.objective(dataclasses.replace(problem, penalty="none") if l0 else problem, w)
-    return math.inf if math.isnan(rest) else rest + problem.lam * int(paying)
+        value = unpenalised_objective(dca.linearise(problem, w), w) + penalty_value(problem, w, l0)
+    return math.inf if math.isnan(value) else value
 
 
 def _loading(problem: S3VMProblem) -> float:

@@ -19,11 +19,12 @@ def value_bounds(problem: S3VMProblem, known: float, X: Array) -> tuple[Array, A
 
     A labeled row has y_j f(x_j) >= 1 − U/C1, and |f(x_i) − f(x_j)| <= √(nU) ‖x_i − x_j‖.
     """
+    cost = problem.costs[: problem.n_labeled]
 
     def reach(label: int) -> Array:
-        anchors = problem.X_labeled[problem.y == label][:_MOST_ANCHORS]
-        nearest = cdist(X, anchors).min(axis=1)
-        return np.asarray(known / problem.c1 - 1 + np.sqrt(problem.n_rows * known) * nearest)
+        anchors = np.flatnonzero((problem.y == label) & (cost > 0))[:_MOST_ANCHORS]
+        apart = np.sqrt(problem.n_rows * known) * cdist(X, problem.X_labeled[anchors])
+        return np.asarray((known / cost[anchors] - 1 + apart).min(axis=1))
 
     return -reach(1), reach(-1)
 

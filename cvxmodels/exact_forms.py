@@ -10,8 +10,10 @@ from collections.abc import Callable
 
 import numpy as np
 from flint import fmpq
-from numpy.typing import NDArray
 
+from cvxmodels.dca import assign
+from cvxmodels.exact_terms import penalty_value
+from cvxmodels.terms.losses import LOSSES
 from svmproblems import S3VMProblem, rational
 from svmproblems.rational import Rationals, exact
 from svmproblems.validation import Array
@@ -52,27 +54,21 @@ class Forms:
     def f(self, w: Rationals) -> Rationals:
         return _times(self.values, w)
 
-    def classes(self, f: Rationals) -> NDArray[np.int64]:
+    def classes(self, f: Rationals) -> Array:
         """A cheapest permitted class for each unlabeled row, from f at all rows."""
-        f, (least, most) = f[self.problem.n_labeled :], self.problem.positive_range
-        rank = np.argsort(np.argsort(-f, kind="stable"))
-        return np.where((rank < least) | ((rank < most) & (f > 0)), 1, -1)
+        with np.errstate(all="ignore"):
+            return assign(self.problem, rational.rounded(f[self.problem.n_labeled :]))
 
     def objective(self, w: Array, l0: bool) -> float:
         """(11), or with `l0` (10). Nothing is rounded until only nonnegative terms are left."""
         problem, point = self.problem, exact(w)
         f = self.f(point)
-        signs = exact(np.append(problem.y, self.classes(f)))
-        hinges = np.maximum(rational.rounded(1 - signs * f), 0)
-        sizes = np.abs(w if problem.penalise_intercept else w[:-1])
+        shortfall = rational.rounded(1 - exact(np.append(problem.y, self.classes(f))) * f)
         with np.errstate(all="ignore"):
-            slopes = problem.lam1 * sizes * (problem.penalty != "none")
-            capped = np.minimum(slopes, problem.lam if problem.penalty == "capped" else math.inf)
             return float(
                 np.square(rational.rounded(_times(self.gradient, point))).sum() / 2
-                + problem.c1 * hinges[: problem.n_labeled].sum()
-                + problem.c2 * hinges[problem.n_labeled :].sum()
-                + (problem.lam * np.count_nonzero(sizes) if l0 else capped.sum())
+                + problem.costs @ LOSSES(problem.loss_term).value(shortfall)
+                + penalty_value(problem, w, l0)
             )
 
     def nearby_doubles(self, w: Rationals) -> list[Array]:

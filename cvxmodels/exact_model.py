@@ -12,9 +12,12 @@ from scipy.sparse import csr_array
 from cvxmodels import backends
 from cvxmodels.exact_bounds import coefficient_bounds, value_bounds
 from cvxmodels.exact_forms import Forms, conditioned
+from cvxmodels.exact_terms import tariff
 from cvxmodels.sizes import model_entries
+from cvxmodels.terms.penalties import PENALTIES
 from svmproblems import S3VMProblem, Status, rational
 from svmproblems.rational import Rationals, exact
+from svmproblems.validation import Array
 
 # Solvers' tolerances are absolute, so the known objective is scaled to this.
 _KNOWN = 100.0
@@ -53,13 +56,6 @@ class Choices:
         return [replace(self, classes={**self.classes, i: label}) for label in labels]
 
 
-def priced_coefficients(problem: S3VMProblem, l0: bool) -> list[int]:
-    """The coefficients that have the choice of paying λ."""
-    if problem.lam == 0 or not (l0 or (problem.penalty == "capped" and problem.lam1)):
-        return []
-    return list(range(problem.n_coefficients - (not problem.penalise_intercept)))
-
-
 def _sparse(matrix: np.ndarray) -> csr_array:
     """With a dense one, CVXPY infers bounds through 0 · ∞, and may cut the optimum off."""
     return csr_array(matrix)
@@ -81,18 +77,21 @@ class MixedIntegerModel:
         self._constraints: list[cp.Constraint] = []
         self._paying: cp.Variable | None = None
         problem = self.problem
+        self._tariff, self._slope = tariff(problem, l0), problem.penalty_term.slope
+        self._row_cost = problem.costs[problem.n_labeled :]
 
         with np.errstate(all="ignore"):
             self._M = coefficient_bounds(problem, self._known)
-            usable = np.less(self._M, _LARGEST_M if l0 else _LARGEST_SLOPE_M / self._slope)
+            largest = _LARGEST_M if l0 else _LARGEST_SLOPE_M / (self._slope * self._scale)
+            usable = np.less(self._M, largest)
             lowest, highest = value_bounds(problem, self._known, problem.X_unlabeled)
-        open_ones = [j for j in priced_coefficients(problem, l0) if j not in choices.pays]
+        open_ones = [j for j in self._tariff.choosers if j not in choices.pays]
         self._binary_coefficients = [j for j in open_ones if usable[j]]
         self.free_coefficients = [j for j in open_ones if not usable[j]]
 
         self._below, self._above = np.maximum(-lowest, 0), np.maximum(highest, 0)
         usable = np.maximum(self._below, self._above) <= _LARGEST_M
-        rows = range(problem.n_unlabeled if problem.c2 else 0)
+        rows = range(problem.n_unlabeled if self._row_cost.any() else 0)
         self._binary_rows = [i for i in rows if usable[i] and i not in choices.classes]
         self.free_rows = [i for i in rows if not usable[i] and i not in choices.classes]
 
@@ -100,12 +99,8 @@ class MixedIntegerModel:
     def solver(self) -> str:
         return "SCIP" if self._binary_rows or self._binary_coefficients else "CLARABEL"
 
-    @property
-    def _slope(self) -> np.float64:
-        return np.float64(self.problem.lam1 * self._scale)
-
-    def _price(self, weight: float) -> float:
-        return min(weight * self._scale, _DEAREST)
+    def _price(self, weight: float | Array) -> Array:
+        return np.minimum(weight * self._scale, _DEAREST)
 
     def solve(self, left: Callable[[], float]) -> tuple[backends.Outcome, Rationals | None]:
         """The outcome, with its bound in the problem's units, and w if there is a point."""
@@ -125,15 +120,14 @@ class MixedIntegerModel:
     def _program(self, left: Callable[[], float]) -> cp.Problem | None:
         problem, forms, d = self.problem, self.forms, self.problem.n_coefficients
         unpaid = [j for j, pays in self.choices.pays.items() if not pays]
-        if problem.penalty == "l1" and not self.l0:
-            unpaid = list(range(d - (not problem.penalise_intercept)))
+        unpaid = unpaid if self._tariff.most else self._tariff.covered
         # Under (10) an unpaid coefficient is 0. Otherwise it costs λ1 a unit.
         zero, sloped = (unpaid, []) if self.l0 else ([], unpaid)
         share, identity = self._scale / _KNOWN, exact(np.eye(d))
         parts = [
             forms.values,
             forms.gradient * exact(math.sqrt(share)),
-            identity[sloped] * (exact(problem.lam1) * exact(share)),
+            identity[sloped] * (exact(self._slope) * exact(share)),
         ]
         stacked = np.vstack(parts)
         stacked[:, zero] *= 0
@@ -151,24 +145,24 @@ class MixedIntegerModel:
         apart = root.size * model_entries(problem) <= 500_000
         cost = (cp.sum(cp.square(root)) if apart else cp.sum_squares(root)) / 2
         labeled, unlabeled = np.split(values, [problem.n_labeled])
-        cost += self._hinges(problem.c1, problem.y[:, None] * labeled)
+        cost += self._hinges(problem.costs[: problem.n_labeled], problem.y[:, None] * labeled)
         cost += self._unlabeled(unlabeled) + self._penalty()
         if sloped:
             cost += _KNOWN * cp.norm1(_sparse(slopes) @ theta)
         return cp.Problem(cp.Minimize(cost), self._constraints)
 
-    def _hinges(self, weight: float, margins: np.ndarray) -> cp.Expression:
-        loss, price = cp.Variable(len(margins), nonneg=True), self._price(weight)
-        self._constraints.append(loss >= price - _sparse(price * margins) @ self._theta)
+    def _hinges(self, costs: Array, margins: Array) -> cp.Expression:
+        loss, price = cp.Variable(len(margins), nonneg=True), self._price(costs)
+        self._constraints.append(loss >= price - _sparse(price[:, None] * margins) @ self._theta)
         return cp.sum(loss)
 
     def _unlabeled(self, values: np.ndarray) -> cp.Expression:
         """C2 Σ min(η, γ). The other class's hinge exceeds the chosen one by at most 2|f|."""
         problem, rows = self.problem, self._binary_rows
-        classes = np.array(list(self.choices.classes.values()))
+        made, classes = list(self.choices.classes), np.array(list(self.choices.classes.values()))
         cost: cp.Expression = cp.Constant(0.0)
-        if len(classes):
-            cost += self._hinges(problem.c2, classes[:, None] * values[list(self.choices.classes)])
+        if made:
+            cost += self._hinges(self._row_cost[made], classes[:, None] * values[made])
         if not rows:
             return cost
         f, (least, most) = _sparse(values[rows]) @ self._theta, problem.positive_range
@@ -180,16 +174,16 @@ class MixedIntegerModel:
             count >= least - len(self.free_rows),
             count <= most,
         ]
-        return cost + self._price(problem.c2) * cp.sum(loss)
+        return cost + self._price(self._row_cost[rows]) @ loss
 
     def _penalty(self) -> cp.Expression:
         """w_j = small_j + large_j: the small part pays λ1 a unit, and any large part pays λ."""
-        price, chosen = self._price(self.problem.lam), self._binary_coefficients
+        price, chosen = float(self._price(self._tariff.price)), self._binary_coefficients
         cost: cp.Expression = cp.Constant(price * sum(self.choices.pays.values()))
         if not chosen:
             return cost
         M = self._M[chosen]
-        unit = np.where(M > 0, M, 1.0) if self.l0 else np.full(len(M), _KNOWN / self._slope)
+        unit = np.where(M > 0, M, 1.0) if self.l0 else _KNOWN / (self._slope[chosen] * self._scale)
         w = _sparse(rational.rounded(self._basis[chosen] / exact(unit)[:, None])) @ self._theta
         self._paying = cp.Variable(len(M), boolean=True)
         large = w if self.l0 else cp.Variable(len(M))
@@ -199,16 +193,16 @@ class MixedIntegerModel:
 
     def piece_at(self, w: Rationals) -> Choices:
         """After a solve, every choice as its point w makes it."""
-        problem, sizes = self.problem, np.abs(rational.rounded(w))
-        pays = {j: problem.lam1 * sizes[j] > problem.lam for j in range(len(w))}
+        sizes = np.abs(rational.rounded(w))
         if self.l0:
-            pays = dict.fromkeys(pays, True) | dict(self.choices.pays)
+            pays = dict.fromkeys(range(len(w)), True) | dict(self.choices.pays)
             if self._paying is not None:
                 paid = np.asarray(self._paying.value) > 0.5
                 pays |= dict(zip(self._binary_coefficients, paid, strict=True))
-        classes = self.forms.classes(self.forms.f(w)).tolist() if problem.c2 else []
-        covered = priced_coefficients(problem, self.l0)
-        return Choices({j: bool(pays[j]) for j in covered}, dict(enumerate(classes)))
+        else:
+            pays = dict(enumerate(PENALTIES(self.problem.penalty_term).steepness(sizes) > 0))
+        classes = self.forms.classes(self.forms.f(w)).tolist() if self._row_cost.any() else []
+        return Choices({j: bool(pays[j]) for j in self._tariff.choosers}, dict(enumerate(classes)))
 
     def branches(self, w: Rationals) -> list[Choices]:
         """The ways to make the free choice that costs most at w."""
@@ -220,7 +214,7 @@ class MixedIntegerModel:
         if row is None:
             return [] if j is None else self.choices.on_coefficient(j)
         if j is not None:
-            price = problem.lam if self.l0 else min(problem.lam, problem.lam1 * sizes[j])
-            if price >= problem.c2 * (1 - margins[row]):
+            price = min(self._tariff.price, math.inf if self.l0 else self._slope[j] * sizes[j])
+            if price >= self._row_cost[row] * (1 - margins[row]):
                 return self.choices.on_coefficient(j)
         return self.choices.on_row(row, problem)

@@ -6,7 +6,7 @@ import cvxpy as cp
 import numpy as np
 
 from cvxmodels import backends
-from cvxmodels.surface import Surface, decision_values
+from cvxmodels.surface import CvxSurface, decision_values
 from svmproblems import Subproblem
 from svmproblems.traces import SGSState
 from svmproblems.validation import Array
@@ -15,7 +15,7 @@ _NONNEGATIVE = ("xi", "eta", "gamma", "r1", "r2", "r3")
 
 
 def augmented_lagrangian(
-    sub: Subproblem, state: SGSState, surface: Surface, free: Mapping[str, cp.Expression]
+    sub: Subproblem, state: SGSState, surface: CvxSurface, free: Mapping[str, cp.Expression]
 ) -> cp.Expression:
     """(22), with w from `surface`, the blocks in `free` as variables and the others from `state`.
 
@@ -56,7 +56,7 @@ def argmin(
     time_limit: float | None = None,
 ) -> tuple[dict[str, Array], backends.Outcome]:
     """Minimise (22) over the named blocks of `state` together. With no point, they are NaN."""
-    surface = Surface(sub.problem, None if "w" in blocks else state.w)
+    surface = CvxSurface(sub.problem, None if "w" in blocks else state.w)
     free = {
         name: surface.w if name == "w" else cp.Variable(size, nonneg=name in _NONNEGATIVE)
         for name in blocks
@@ -77,5 +77,5 @@ def value(sub: Subproblem, state: SGSState) -> float:
     """(22) at a state, by the expression that `argmin` minimises."""
     if any((getattr(state, name) < 0).any() for name in _NONNEGATIVE):
         return np.inf
-    cost = augmented_lagrangian(sub, state, Surface(sub.problem, state.w), {})
+    cost = augmented_lagrangian(sub, state, CvxSurface(sub.problem, state.w), {})
     return float(np.asarray(cost.value))

@@ -3,45 +3,20 @@
 import math
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import cvxpy as cp
 import numpy as np
-from numpy.typing import NDArray
 
 from cvxmodels import backends
-from cvxmodels.surface import Surface, decision_values
+from cvxmodels.surface import CvxSurface, decision_values
+from cvxmodels.terms.losses import LOSSES
 from svmproblems import Status, Subproblem, SubproblemResult
 from svmproblems.validation import Array
 
 
-@dataclass(frozen=True, eq=False)
-class _Slacks:
-    """One of ξ, η, γ: sign · f(x_i) + slack_i >= 1 and slack_i >= 0, at price_i a unit."""
-
-    X: Array
-    sign: Array
-    price: Array
-
-    @property
-    def priced(self) -> NDArray[np.bool_]:
-        """A slack that costs nothing constrains nothing, and a solver would let it run away."""
-        return self.price > 0
-
-
-def _slack_groups(sub: Subproblem) -> list[_Slacks]:
-    problem = sub.problem
-    ones = np.ones(problem.n_unlabeled)
-    return [
-        _Slacks(problem.X_labeled, problem.y, np.full(problem.n_labeled, problem.c1)),  # ξ
-        _Slacks(problem.X_unlabeled, ones, -sub.eta_bar),  # η
-        _Slacks(problem.X_unlabeled, -ones, -sub.gamma_bar),  # γ
-    ]
-
-
 class SubproblemModel:
-    """(18) in CVXPY, with its objective multiplied by `scale`.
+    """(18) in CVXPY, with its objective multiplied by `scale`. With the paper's hinges it is
 
     min   1/(2n) Σ ‖Q x_i + b‖² + λ1‖w‖₁ − ⟨w̄, w⟩ + C1⟨e, ξ⟩ − ⟨η̄, η⟩ − ⟨γ̄, γ⟩
     s.t.  y f(x) + ξ >= 1 on labeled rows;  f(x) + η >= 1 and −f(x) + γ >= 1 on the others
@@ -49,34 +24,34 @@ class SubproblemModel:
     """
 
     def __init__(self, sub: Subproblem, scale: float = 1.0) -> None:
-        self.surface = surface = Surface(sub.problem)
-        self._groups, self._scale = _slack_groups(sub), scale
-        self._margins: list[cp.Constraint] = []
-        cost = surface.roughness() + surface.l1(surface.w) - sub.w_bar @ surface.w
-        for group in self._groups:
-            if (rows := group.priced).any():
-                slack = cp.Variable(int(rows.sum()), nonneg=True)
-                margin = cp.multiply(group.sign[rows], surface.f(group.X[rows]))
-                self._margins.append(margin + slack >= 1)
-                cost += group.price[rows] @ slack
-        self.program = cp.Problem(cp.Minimize(scale * cost), self._margins)
+        step, surface = sub.step, CvxSurface(sub.problem)
+        # A slack that costs nothing constrains nothing, and a solver would let it run away.
+        priced = step.cost > 0
+        margin = cp.multiply(step.sign[priced], surface.f(sub.problem.X[step.row[priced]]))
+        losses, self._margins = LOSSES(step.loss).stated(1 - margin)
+        cost = surface.roughness() + surface.l1(surface.w) - step.w_bar @ surface.w
+        cost += step.cost[priced] @ losses
+        self.program = cp.Problem(cp.Minimize(scale * cost), [self._margins])
+        self.surface, self._priced, self._scale = surface, priced, scale
 
     def multipliers(self) -> Array:
         """μ for ξ, η and γ in turn, after a solve."""
-        priced = np.concatenate([group.priced for group in self._groups])
-        mu = np.zeros(len(priced))
-        mu[priced] = np.concatenate([np.ravel(margin.dual_value) for margin in self._margins])
+        mu = np.zeros(len(self._priced))
+        mu[self._priced] = np.ravel(self._margins.dual_value)
         return mu / self._scale
 
 
 def subproblem_objective(sub: Subproblem, w: Array) -> float:
     """(18) at w, with the slacks at their smallest."""
-    surface = Surface(sub.problem, w)
-    cost = surface.roughness().value + np.sum(surface.slope * np.abs(w) - sub.w_bar * w)
-    for group in _slack_groups(sub):
-        margin = group.sign * decision_values(sub.problem, w, group.X)
-        cost += group.price @ np.maximum(1 - margin, 0)
-    return float(cost)
+    tilted = (sub.step.slope - np.sign(w) * sub.step.w_bar) * np.abs(w)
+    return unpenalised_objective(sub, w) + float(tilted.sum())
+
+
+def unpenalised_objective(sub: Subproblem, w: Array) -> float:
+    """The quadratic term and the losses of (18)."""
+    step, f = sub.step, decision_values(sub.problem, w, sub.problem.X)
+    losses = LOSSES(step.loss).value(1 - step.sign * f[step.row])
+    return float(CvxSurface(sub.problem, w).roughness().value + step.cost @ losses)
 
 
 def solve_subproblem(

@@ -8,12 +8,11 @@ from svmproblems import S3VMProblem
 from svmproblems.validation import Array
 
 
-class Surface:
+class CvxSurface:
     """Q, b and c: variables, or constants if the coefficients are given.
 
     Attributes:
         w: the coefficient vector (free entries of Q, b, c).
-        slope: the weight of each |w_j| in the penalty.
     """
 
     def __init__(self, problem: S3VMProblem, coefficients: Array | None = None) -> None:
@@ -30,9 +29,6 @@ class Surface:
             self.Q = cp.reshape(self.w[np.maximum(place, place.T).ravel()], (m, m), order="C")
         elif problem.surface == "diagonal":
             self.Q = self.w[:m]
-        self.slope = np.full(d, problem.lam1 if problem.penalty != "none" else 0.0)
-        if not problem.penalise_intercept:
-            self.slope[-1] = 0.0
 
     def f(self, X: Array) -> cp.Expression:
         """½ x'Qx + b'x + c at each row."""
@@ -59,10 +55,11 @@ class Surface:
         return cp.sum_squares(cp.hstack(self.gradient_parts())) / 2
 
     def l1(self, vector: cp.Expression) -> cp.Expression:
-        """λ1 ‖vector‖₁ over the coefficients that the penalty covers."""
-        covered = np.flatnonzero(self.slope)
-        return self.problem.lam1 * cp.norm1(vector[covered]) if covered.size else cp.Constant(0.0)
+        """Σ slope_j |vector_j|, over the coefficients that the penalty covers."""
+        slope = self.problem.penalty_term.slope
+        covered = np.flatnonzero(slope)
+        return slope[covered] @ cp.abs(vector[covered]) if covered.size else cp.Constant(0.0)
 
 
 def decision_values(problem: S3VMProblem, w: Array, X: Array) -> Array:
-    return np.asarray(Surface(problem, w).f(X).value) if len(X) else np.zeros(0)
+    return np.asarray(CvxSurface(problem, w).f(X).value) if len(X) else np.zeros(0)

@@ -14,8 +14,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from algorithms.estimators import labels
 from algorithms.estimators.model_selection import labeled_for_scoring
-from algorithms.estimators.units import Polynomial, Quadric, Units
+from algorithms.estimators.units import Polynomial, Units
 from svmproblems import Status
+from svmproblems.quadric import Quadric
 from svmproblems.validation import Array
 
 

@@ -3,23 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from algorithms import lift
 from svmproblems.problems import Surface
+from svmproblems.quadric import Quadric
 from svmproblems.scaling import Scaler
 from svmproblems.validation import Array
-
-
-class Quadric(NamedTuple):
-    """f(x) = ½ x'Qx + b'x + c."""
-
-    Q: Array
-    b: Array
-    c: float
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ import joblib
 
 from benchmarks.oracle import cases, report
 from benchmarks.oracle.data import KINDS
-from benchmarks.oracle.faults import OUTCOMES, Finding, examine
+from benchmarks.oracle.faults import OUTCOMES, Examination, examine
 
 _BATCH = 50
 
@@ -54,7 +54,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _examine_all(seeds: list[int]) -> list[Finding]:
+def _examine_all(seeds: list[int]) -> list[Examination]:
     return [examine(each) for each in seeds]
 
 

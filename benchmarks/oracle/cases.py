@@ -58,7 +58,7 @@ def asks_for_exact(seed: int) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class OracleCase:
     """One call of `verify.audit`, and the oracle for its problem.
 
     Attributes:
@@ -89,7 +89,7 @@ class Case:
         return verify.audit(self.problem, self.answer, exact=self.exact)
 
 
-def case(seed: int) -> Case:
+def case(seed: int) -> OracleCase:
     problem, truth, w, exact = _shared(seed // len(ANSWERS))
     rng = np.random.default_rng([1, seed])
     aim, by = label(seed).answer, 10 ** rng.uniform(-2, -0.3)
@@ -100,7 +100,7 @@ def case(seed: int) -> Case:
         w = answers.wrong_point(problem, truth, w, rng)
     point = None if aim == "solver" else doubles(w)
     method = str(rng.choice(["newton", "sgs_admm"]))
-    return Case(seed, label(seed), problem, truth, exact, point, method)
+    return OracleCase(seed, label(seed), problem, truth, exact, point, method)
 
 
 def _start(number: int) -> tuple[data.Rng, bool]:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from benchmarks.oracle.cases import Case, Label, case
+from benchmarks.oracle.cases import Label, OracleCase, case
 from benchmarks.oracle.program import Vector, double, rational, rationals
 from benchmarks.oracle.s3vm import S3VMTruth
 from benchmarks.oracle.truth import TOLERANCE, Standing, Truth
@@ -35,7 +35,7 @@ _NOT_FINITE = Standing(may_pass=False, may_fail=True, excess=np.inf)
 
 
 @dataclass(frozen=True)
-class Finding:
+class Examination:
     """What became of one case.
 
     Attributes:
@@ -55,7 +55,7 @@ class Finding:
     seconds: float = 0.0
 
 
-def examine(seed: int, judge: Callable[[Case], Any] = Case.audit) -> Finding:
+def examine(seed: int, judge: Callable[[OracleCase], Any] = OracleCase.audit) -> Examination:
     this = case(seed)
     started = time.process_time()
     try:
@@ -65,7 +65,7 @@ def examine(seed: int, judge: Callable[[Case], Any] = Case.audit) -> Finding:
     except Exception as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
         evidence = f"{error!r} at {Path(place.filename).name}:{place.lineno}"
-        return Finding(seed, this.label, "crash", (("crash", evidence),))
+        return Examination(seed, this.label, "crash", (("crash", evidence),))
     seconds = time.process_time() - started
 
     truth, result = this.truth, answer if this.point is None else None
@@ -88,7 +88,7 @@ def examine(seed: int, judge: Callable[[Case], Any] = Case.audit) -> Finding:
     if outcome == "inconclusive" and doubts:
         outcome = _excuse(truth, audit, result, w, [check.name for check in doubts])
     doubt = "; ".join(check.note or check.name for check in doubts)
-    return Finding(seed, this.label, outcome, tuple(faults), standing.excess, doubt, seconds)
+    return Examination(seed, this.label, outcome, tuple(faults), standing.excess, doubt, seconds)
 
 
 def _exactly(point: Any) -> Vector | None:

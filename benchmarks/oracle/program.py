@@ -55,7 +55,7 @@ def unit(index: int, size: int) -> Vector:
     return tuple(ONE if j == index else ZERO for j in range(size))
 
 
-class Term(NamedTuple):
+class KinkedTerm(NamedTuple):
     """A convex function of row'w that is 0 at `kink`, with the slopes `left` <= `right`."""
 
     row: Vector
@@ -68,9 +68,9 @@ class Term(NamedTuple):
         return beyond * (self.right if beyond > 0 else self.left)
 
 
-def shortfall(row: Iterable[fmpq], level: fmpq, price: fmpq = PROHIBITIVE) -> Term:
+def shortfall(row: Iterable[fmpq], level: fmpq, price: fmpq = PROHIBITIVE) -> KinkedTerm:
     """price · (level − row'w)+: a hinge, or by default the constraint row'w >= level."""
-    return Term(tuple(row), level, -price, ZERO)
+    return KinkedTerm(tuple(row), level, -price, ZERO)
 
 
 @dataclass(frozen=True)
@@ -79,14 +79,16 @@ class Program:
 
     size: int
     G: tuple[Vector, ...]
-    terms: tuple[Term, ...]
+    terms: tuple[KinkedTerm, ...]
     constant: fmpq = ZERO
 
     def at(self, w: Vector) -> fmpq:
         quadratic = dot((dot(row, w) for row in self.G), w) / 2
         return sum((term.at(w) for term in self.terms), self.constant + quadratic)
 
-    def plus(self, terms: Iterable[Term], constant: fmpq = ZERO, variables: int = 0) -> "Program":
+    def plus(
+        self, terms: Iterable[KinkedTerm], constant: fmpq = ZERO, variables: int = 0
+    ) -> "Program":
         size = self.size + variables
         return Program(size, self.G, (*self.terms, *terms), self.constant + constant)
 
@@ -208,7 +210,7 @@ class _ActiveSet:
         for k, term in enumerate(self.terms):
             if not term.kink and term.row == row:
                 return k
-        self.terms.append(Term(row, ZERO, ZERO, ZERO))
+        self.terms.append(KinkedTerm(row, ZERO, ZERO, ZERO))
         return len(self.terms) - 1
 
     def _padded(self, row: Vector) -> Vector:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from benchmarks.oracle.cases import ANSWERS, MODELS
 from benchmarks.oracle.data import KINDS, STANDARDISED, TIMESTAMPS
-from benchmarks.oracle.faults import FAULTS, OUTCOMES, Finding
+from benchmarks.oracle.faults import FAULTS, OUTCOMES, Examination
 
 HOSTILE = tuple(kind for kind in KINDS if kind != STANDARDISED)
 # The kinds of data in each group, and the share of inconclusive audits that it must stay under.
@@ -17,15 +17,15 @@ TARGETS = {
 _NEAR = (5e-7, 2e-6)
 
 
-def inconclusive_share(findings: Sequence[Finding]) -> float:
+def inconclusive_share(findings: Sequence[Examination]) -> float:
     return sum(each.outcome == "inconclusive" for each in findings) / max(len(findings), 1)
 
 
-def on(findings: Sequence[Finding], kinds: Sequence[str]) -> list[Finding]:
+def on(findings: Sequence[Examination], kinds: Sequence[str]) -> list[Examination]:
     return [each for each in findings if each.label.data in kinds]
 
 
-def misses(findings: Sequence[Finding]) -> list[str]:
+def misses(findings: Sequence[Examination]) -> list[str]:
     missed = [f"{count} x {name}" for name, count in _fault_counts(findings).items()]
     for name, (kinds, target) in TARGETS.items():
         if (share := inconclusive_share(on(findings, kinds))) >= target:
@@ -33,7 +33,7 @@ def misses(findings: Sequence[Finding]) -> list[str]:
     return missed
 
 
-def tables(findings: Sequence[Finding]) -> Iterator[str]:
+def tables(findings: Sequence[Examination]) -> Iterator[str]:
     groups = {kind: on(findings, [kind]) for kind in KINDS} | {"all hostile": on(findings, HOSTILE)}
     for model in MODELS:
         for name, (kinds, _) in TARGETS.items():
@@ -56,7 +56,7 @@ def tables(findings: Sequence[Finding]) -> Iterator[str]:
         yield _line(name, [each[name] for each in counts], list(MODELS))
 
 
-def listing(findings: Sequence[Finding], wanted: Sequence[str]) -> Iterator[str]:
+def listing(findings: Sequence[Examination], wanted: Sequence[str]) -> Iterator[str]:
     """A line for each fault, and for each audit with one of the wanted outcomes."""
     for each in findings:
         where = f"seed {each.seed} ({', '.join(each.label)})"
@@ -66,7 +66,7 @@ def listing(findings: Sequence[Finding], wanted: Sequence[str]) -> Iterator[str]
             yield f"{where}: {each.outcome} at excess {each.excess:.3g}: {each.doubt}"
 
 
-def _cells(group: Sequence[Finding]) -> list[object]:
+def _cells(group: Sequence[Examination]) -> list[object]:
     outcomes = Counter(each.outcome for each in group)
     return [
         len(group),
@@ -77,7 +77,7 @@ def _cells(group: Sequence[Finding]) -> list[object]:
     ]
 
 
-def _fault_counts(findings: Sequence[Finding]) -> Counter[str]:
+def _fault_counts(findings: Sequence[Examination]) -> Counter[str]:
     return Counter(name for each in findings for name in dict(each.faults))
 
 

@@ -14,9 +14,9 @@ from benchmarks.oracle.enumeration import Choice, Option, cheapest, global_minim
 from benchmarks.oracle.program import (
     ONE,
     ZERO,
+    KinkedTerm,
     OracleError,
     Program,
-    Term,
     Vector,
     dot,
     rational,
@@ -48,7 +48,7 @@ def gradient_rows(x: Vector, entries: Sequence[tuple[int, int]]) -> list[Vector]
     ]
 
 
-def _loss(row: Vector, label: int, cost: fmpq) -> Term:
+def _loss(row: Vector, label: int, cost: fmpq) -> KinkedTerm:
     return shortfall((label * entry for entry in row), ONE, cost)
 
 
@@ -135,7 +135,7 @@ class S3VMTruth(Truth):
         terms, at_w = [], self.convex.at(w)
         for j in range(self.size):
             low, high = self._w_bar_range(j, w, reach)
-            terms += [self._absolute(j), Term(unit(j, self.size), kappa * w[j], -high, -low)]
+            terms += [self._absolute(j), KinkedTerm(unit(j, self.size), kappa * w[j], -high, -low)]
             at_w += self.slopes[j] * abs(w[j])
 
         # The new variables are each hinge in use, and last the dearest assignment's total.
@@ -150,7 +150,7 @@ class S3VMTruth(Truth):
             charges = (-self.costs[i] * int(classes[i] == label) for i, label in hinges)
             row = (*[ZERO] * self.size, *charges, ONE)
             constraints.append(shortfall(row, -kappa * self._charge(classes, f)))
-        terms.append(Term(unit(size - 1, size), ZERO, ONE, ONE))
+        terms.append(KinkedTerm(unit(size - 1, size), ZERO, ONE, ONE))
 
         program = self.convex.plus(terms + constraints, -kappa * at_w, size - self.size)
         if any(constraint.at(program.minimiser) for constraint in constraints):
@@ -188,11 +188,11 @@ class S3VMTruth(Truth):
         flat = [] if self.cap is None else [Option(constant=self.cap)]
         return [[Option((self._absolute(j),)), *flat] for j in range(self.size)]
 
-    def _absolute(self, j: int, tilt: fmpq = ZERO) -> Term:
+    def _absolute(self, j: int, tilt: fmpq = ZERO) -> KinkedTerm:
         """slope |w_j| − tilt w_j."""
-        return Term(unit(j, self.size), ZERO, -self.slopes[j] - tilt, self.slopes[j] - tilt)
+        return KinkedTerm(unit(j, self.size), ZERO, -self.slopes[j] - tilt, self.slopes[j] - tilt)
 
-    def _hinges(self, classes: Assignment) -> Iterable[Term]:
+    def _hinges(self, classes: Assignment) -> Iterable[KinkedTerm]:
         return map(_loss, self.unlabeled, classes, self.costs)
 
     def _unlabeled_values(self, w: Vector) -> list[fmpq]:

@@ -5,7 +5,16 @@ import dataclasses
 import numpy as np
 
 from benchmarks.oracle.data import Rng
-from benchmarks.oracle.program import ZERO, Term, Vector, dot, double, rational, rationals, unit
+from benchmarks.oracle.program import (
+    ZERO,
+    KinkedTerm,
+    Vector,
+    dot,
+    double,
+    rational,
+    rationals,
+    unit,
+)
 from benchmarks.oracle.s3vm import S3VMTruth
 from svmproblems import S3VMProblem
 
@@ -35,6 +44,6 @@ def _coefficient_at_the_cap(
     j = max(range(truth.size), key=lambda k: truth.slopes[k] * abs(w[k]))
     share = rational(rng.choice([0, 0.5, 1, rng.random()]))
     tilt = -share * truth.slopes[j] * (1 if w[j] > 0 else -1)
-    w = truth.local_program(w).plus([Term(unit(j, truth.size), ZERO, tilt, tilt)]).minimiser
+    w = truth.local_program(w).plus([KinkedTerm(unit(j, truth.size), ZERO, tilt, tilt)]).minimiser
     cap = double(truth.slopes[j] * abs(w[j]))
     return dataclasses.replace(problem, penalty="capped", lam=cap), w

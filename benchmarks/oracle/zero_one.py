@@ -8,9 +8,9 @@ from benchmarks.oracle.enumeration import Option, global_minimiser
 from benchmarks.oracle.program import (
     ONE,
     ZERO,
+    KinkedTerm,
     OracleError,
     Program,
-    Term,
     Vector,
     dot,
     rational,
@@ -31,7 +31,7 @@ class ZeroOneTruth(Truth):
         size = len(self.rows[0])
         self.costs = [rational(problem.c)] * len(self.rows)
         self.norm = Program(
-            size, (), tuple(Term(unit(j, size), ZERO, -ONE, ONE) for j in range(size - 1))
+            size, (), tuple(KinkedTerm(unit(j, size), ZERO, -ONE, ONE) for j in range(size - 1))
         )
         self.margins = [
             shortfall((int(y) * entry for entry in row), ONE)

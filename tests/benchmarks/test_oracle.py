@@ -18,9 +18,9 @@ from benchmarks.oracle import cases, faults, report
 from benchmarks.oracle.__main__ import main
 from benchmarks.oracle.answers import truth_of
 from benchmarks.oracle.program import (
+    KinkedTerm,
     OracleError,
     Program,
-    Term,
     confirm,
     double,
     doubles,
@@ -48,7 +48,7 @@ def test_the_oracle_imports_none_of_the_code_that_it_judges():
 
 def test_the_kkt_check_refuses_a_wrong_point_and_wrong_multipliers():
     # ½ w² + 3 (1 − w)+ is least at its kink, where the hinge's slope is −1.
-    program = Program(1, ((fmpq(1),),), (Term((fmpq(1),), fmpq(1), fmpq(-3), fmpq(0)),))
+    program = Program(1, ((fmpq(1),),), (KinkedTerm((fmpq(1),), fmpq(1), fmpq(-3), fmpq(0)),))
     assert (program.minimiser, program.minimum) == ((1,), fmpq(1, 2))
     for w, slope in ((1, -2), (2, -2), (0, 0)):
         with pytest.raises(OracleError):
@@ -278,7 +278,7 @@ def test_a_fault_or_too_much_doubt_misses_the_targets():
     def findings(kind, doubtful, *found):
         label = cases.Label("l01", kind, "inside")
         outcomes = ["inconclusive"] * doubtful + ["pass"] * (100 - doubtful)
-        return [faults.Finding(0, label, outcome, found) for outcome in outcomes]
+        return [faults.Examination(0, label, outcome, found) for outcome in outcomes]
 
     assert not report.misses(findings("timestamps", 4))
     assert len(report.misses(findings("timestamps", 5) + findings("twins", 0))) == 1

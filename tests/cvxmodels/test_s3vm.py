@@ -6,7 +6,7 @@ import pytest
 
 import cvxmodels
 from cvxmodels import backends, dca, lagrangians
-from cvxmodels.surface import Surface, decision_values
+from cvxmodels.surface import CvxSurface, decision_values
 from svmproblems import InputError, Status, Subproblem, TooLargeError
 from tests.s3vm_cases import (
     VARIANTS,
@@ -35,7 +35,7 @@ def test_the_surface_is_the_papers_lifted_model(variant):
     w = np.random.default_rng(0).normal(size=problem.n_coefficients)
     lifted, G = paper_matrices(problem)
     np.testing.assert_allclose(decision_values(problem, w, problem.X), lifted @ w)
-    assert Surface(problem, w).roughness().value == pytest.approx(w @ G @ w / 2)
+    assert CvxSurface(problem, w).roughness().value == pytest.approx(w @ G @ w / 2)
 
 
 @pytest.mark.parametrize(
@@ -47,12 +47,12 @@ def test_the_dc_parts_are_convex_and_differ_by_the_objective(variant):
     f = decision_values(problem, w, problem.X)
     xi = np.maximum(1 - problem.y * f[:8], 0)
     eta, gamma = (cp.Constant(np.maximum(1 - sign * f[8:], 0)) for sign in (1, -1))
-    at_w = Surface(problem, w)
+    at_w = CvxSurface(problem, w)
     F = dca.convex_part(at_w, xi).value - dca.subtracted_part(at_w, eta, gamma).value
     assert pytest.approx(definitions.objective(problem, w)) == F
     assert pytest.approx(dca.objective(problem, w)) == F
-    assert dca.convex_part(Surface(problem), cp.Variable(8)).is_convex()
-    assert dca.subtracted_part(Surface(problem), cp.Variable(12), cp.Variable(12)).is_convex()
+    assert dca.convex_part(CvxSurface(problem), cp.Variable(8)).is_convex()
+    assert dca.subtracted_part(CvxSurface(problem), cp.Variable(12), cp.Variable(12)).is_convex()
 
 
 def test_the_optimum_ignores_the_order_of_rows_and_features_and_the_sign_of_labels():

@@ -83,7 +83,7 @@ def _run(arguments: argparse.Namespace) -> Verdict:
         from verify.experiments.tables import Tables
 
         count = arguments.trials or (_QUICK_TRIALS if arguments.quick else _TRIALS)
-        plan = trials.Plan(
+        plan = trials.TrialPlan(
             trials=count,
             zero_one_trials=max(1, count // _TRIALS_PER_ZERO_ONE_TRIAL),
             seed=arguments.seed,

@@ -14,7 +14,7 @@ from cvxmodels.laplacian import solve_laplacian_svm
 from svmproblems import Status
 from svmproblems.datasets import Split
 from svmproblems.validation import Array
-from verify.experiments.records import Fit, Method
+from verify.experiments.records import Learner, Prediction
 
 _FOLDS = 5
 MOST_UNLABELED = 5000
@@ -28,21 +28,21 @@ def _sample(rows: np.ndarray, most: int) -> np.ndarray:
     return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]
 
 
-def _majority(split: Split) -> Fit:
-    return Fit(np.full(len(split.unlabeled), split.dataset.y[split.labeled].sum()))
+def _majority(split: Split) -> Prediction:
+    return Prediction(np.full(len(split.unlabeled), split.dataset.y[split.labeled].sum()))
 
 
-def linear_svm(split: Split) -> Fit:
+def linear_svm(split: Split) -> Prediction:
     X, y = split.dataset.X, split.dataset.y
     model = SVC(kernel="linear").fit(X[split.labeled], y[split.labeled])
     w = model.coef_[0]
     values = X[split.unlabeled] @ w + model.intercept_[0]
-    return Fit(values, int(np.count_nonzero(w)), len(model.support_))
+    return Prediction(values, int(np.count_nonzero(w)), len(model.support_))
 
 
-def _rbf_svm(split: Split) -> Fit:
+def _rbf_svm(split: Split) -> Prediction:
     X, y = split.dataset.X, split.dataset.y
-    return Fit(SVC().fit(X[split.labeled], y[split.labeled]).predict(X[split.unlabeled]))
+    return Prediction(SVC().fit(X[split.labeled], y[split.labeled]).predict(X[split.unlabeled]))
 
 
 class _CalibratedSVC(SVC):
@@ -58,27 +58,27 @@ class _CalibratedSVC(SVC):
         return self.calibrated_.predict_proba(X)
 
 
-def _semi_supervised(build: Callable[[], Any], split: Split) -> Fit:
+def _semi_supervised(build: Callable[[], Any], split: Split) -> Prediction:
     X, y = split.dataset.X, split.dataset.y
     unlabeled = _sample(split.unlabeled, MOST_UNLABELED)
     targets = np.append(y[split.labeled] > 0, np.full(len(unlabeled), -1))
     model = build().fit(X[np.append(split.labeled, unlabeled)], targets)
     # Label spreading divides 0 by 0 for a row whose neighbours no label has reached.
     with np.errstate(invalid="ignore"):
-        return Fit(model.predict(X[split.unlabeled]))
+        return Prediction(model.predict(X[split.unlabeled]))
 
 
-def _laplacian_svm(split: Split) -> Fit:
+def _laplacian_svm(split: Split) -> Prediction:
     X, y = split.dataset.X, split.dataset.y
     labeled, unlabeled = (
         _sample(rows, MOST_FOR_LAPLACIAN) for rows in (split.labeled, split.unlabeled)
     )
     model = solve_laplacian_svm(X[labeled], y[labeled], X[unlabeled])
     values = model.decision_values(X[split.unlabeled])
-    return Fit(values, converged=model.status is Status.CONVERGED)
+    return Prediction(values, converged=model.status is Status.CONVERGED)
 
 
-SCIKIT_LEARN: dict[str, Method] = {
+SCIKIT_LEARN: dict[str, Learner] = {
     "linear SVM": linear_svm,
     "RBF SVM": _rbf_svm,
     "self-train LR": partial(
@@ -87,5 +87,5 @@ SCIKIT_LEARN: dict[str, Method] = {
     "self-train SVM": partial(_semi_supervised, lambda: SelfTrainingClassifier(_CalibratedSVC())),
     "spreading": partial(_semi_supervised, lambda: LabelSpreading(kernel="knn")),
 }
-OTHERS: dict[str, Method] = {"majority": _majority, "Laplacian SVM": _laplacian_svm}
+OTHERS: dict[str, Learner] = {"majority": _majority, "Laplacian SVM": _laplacian_svm}
 METHODS = SCIKIT_LEARN | OTHERS

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from svmproblems import InputError
 from svmproblems.datasets import Dataset
-from verify.experiments.records import Job, Measurement
+from verify.experiments.records import Measurement, TrialJob
 
 _OUR_CODE = ("svmproblems", "algorithms", "cvxmodels", "verify.experiments")
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "cvxpy", "clarabel", "highspy")
@@ -32,13 +32,13 @@ class Journal:
         with self._transaction():
             pass  # so that a bad path is reported before the work
 
-    def read(self, dataset: Dataset) -> dict[Job, Measurement]:
+    def read(self, dataset: Dataset) -> dict[TrialJob, Measurement]:
         with self._transaction() as database:
             query = "SELECT job, measurement FROM trials WHERE fingerprint = ?"
             rows = database.execute(query, [_fingerprint(dataset)]).fetchall()
-        return {Job(*json.loads(job)): Measurement(*json.loads(found)) for job, found in rows}
+        return {TrialJob(*json.loads(job)): Measurement(*json.loads(found)) for job, found in rows}
 
-    def write(self, dataset: Dataset, results: Mapping[Job, Measurement]) -> None:
+    def write(self, dataset: Dataset, results: Mapping[TrialJob, Measurement]) -> None:
         key = _fingerprint(dataset)
         rows = [(key, json.dumps(job), json.dumps(found)) for job, found in results.items()]
         with self._transaction() as database:

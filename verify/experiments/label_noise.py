@@ -11,7 +11,7 @@ from svmproblems.datasets import Dataset, Split
 from svmproblems.scaling import Scaler
 from svmproblems.zero_one_records import MARGIN_TOLERANCE
 from verify.experiments.baselines import linear_svm
-from verify.experiments.records import Fit, Method
+from verify.experiments.records import Learner, Prediction
 
 FLIPPED = (0.0, 0.1, 0.2)
 TRAINING_SHARE = 0.7
@@ -42,9 +42,9 @@ def fitted(split: Split) -> ZeroOneSVM:
     return ZeroOneSVM(c=_C).fit(X[split.labeled], y[split.labeled])
 
 
-def _zero_one(split: Split) -> Fit:
+def _zero_one(split: Split) -> Prediction:
     model = fitted(split)
-    return Fit(
+    return Prediction(
         model.decision_function(split.dataset.X[split.unlabeled]),
         nonzeros=int(np.count_nonzero(np.abs(model.result_.w) > _ZERO)),
         support_vectors=len(model.support_),
@@ -52,12 +52,12 @@ def _zero_one(split: Split) -> Fit:
     )
 
 
-def _l1_hinge(split: Split) -> Fit:
+def _l1_hinge(split: Split) -> Prediction:
     X, y = split.dataset.X, split.dataset.y
     problem = ZeroOneProblem(X[split.labeled], y[split.labeled], _C)
     result = solve_hinge(problem)
     u = violations(problem, result.coefficients)
-    return Fit(
+    return Prediction(
         X[split.unlabeled] @ result.w + result.b,
         nonzeros=int(np.count_nonzero(np.abs(result.w) > _ZERO)),
         support_vectors=int(np.count_nonzero(u >= -MARGIN_TOLERANCE)),
@@ -65,4 +65,4 @@ def _l1_hinge(split: Split) -> Fit:
     )
 
 
-METHODS: dict[str, Method] = {"L0/1": _zero_one, "ℓ1 hinge": _l1_hinge, "ℓ2 hinge": linear_svm}
+METHODS: dict[str, Learner] = {"L0/1": _zero_one, "ℓ1 hinge": _l1_hinge, "ℓ2 hinge": linear_svm}

@@ -10,7 +10,7 @@ from algorithms.estimators import QuadraticS3VM
 from svmproblems import Status
 from svmproblems.datasets import Split
 from svmproblems.problems import SURFACES
-from verify.experiments.records import Fit, Method
+from verify.experiments.records import Learner, Prediction
 
 DEFAULTS = "defaults"
 
@@ -21,19 +21,19 @@ def fitted(split: Split, **settings: Any) -> QuadraticS3VM:
     return QuadraticS3VM(**settings).fit(split.dataset.X, y)
 
 
-def _s3vm(split: Split, *, labels_share: bool = False, **settings: Any) -> Fit:
+def _s3vm(split: Split, *, labels_share: bool = False, **settings: Any) -> Prediction:
     if labels_share:
         share = np.mean(split.dataset.y[split.labeled] > 0)
         settings["balance"] = (share, share)
     model = fitted(split, **settings)
-    return Fit(
+    return Prediction(
         model.transduction_[split.unlabeled],
         nonzeros=int(np.count_nonzero(model.result_.w)),
         converged=model.result_.status is Status.CONVERGED,
     )
 
 
-def _grid() -> dict[str, Method]:
+def _grid() -> dict[str, Learner]:
     bands = {"auto": False, "labels' share": True}
     return {
         f"{surface}, c1={c1}, balance={band}": partial(
@@ -44,8 +44,8 @@ def _grid() -> dict[str, Method]:
 
 
 GRID = _grid()
-VARIANTS: dict[str, Method] = {
+VARIANTS: dict[str, Learner] = {
     "ours, ℓ1": partial(_s3vm, penalty="l1"),
     "ours, linear": partial(_s3vm, surface="linear"),
 }
-METHODS: dict[str, Method] = {DEFAULTS: _s3vm, **VARIANTS, **GRID}
+METHODS: dict[str, Learner] = {DEFAULTS: _s3vm, **VARIANTS, **GRID}

@@ -8,7 +8,7 @@ from svmproblems.datasets import Split
 from svmproblems.validation import Array
 
 
-class Job(NamedTuple):
+class TrialJob(NamedTuple):
     """One method on one seeded split of one set. Only supervised jobs have a `flipped` share."""
 
     dataset: str
@@ -18,7 +18,7 @@ class Job(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Prediction:
     """A method's answer. The class of each unlabeled row is +1 where its `value` is positive."""
 
     values: Array
@@ -37,5 +37,5 @@ class Measurement(NamedTuple):
     converged: bool
 
 
-Method = Callable[[Split], Fit]
+Learner = Callable[[Split], Prediction]
 """It gets a standardised set from which the labels to be scored have been removed."""

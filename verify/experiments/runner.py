@@ -13,7 +13,7 @@ from svmproblems import InputError, MissingExtraError
 from svmproblems.datasets import Dataset
 from verify.experiments import trials
 from verify.experiments.journal import Journal
-from verify.experiments.records import Job, Measurement
+from verify.experiments.records import Measurement, TrialJob
 
 _CONNECT_SECONDS = 10
 
@@ -22,13 +22,13 @@ _CONNECT_SECONDS = 10
 class Results:
     """The measurements in the plan's order, of which `reused` came from the journal."""
 
-    measurements: Mapping[Job, Measurement]
+    measurements: Mapping[TrialJob, Measurement]
     reused: int
 
 
 def run(
     sets: Mapping[str, Dataset],
-    plan: trials.Plan,
+    plan: trials.TrialPlan,
     journal: Journal | None = None,
     *,
     fresh: bool = False,
@@ -38,7 +38,7 @@ def run(
 ) -> Results:
     """Every job of the plan on each set. `fresh` runs those in the journal again."""
     jobs = [job for dataset in sets.values() for job in plan.jobs(dataset)]
-    done: dict[Job, Measurement] = {}
+    done: dict[TrialJob, Measurement] = {}
     if journal and not fresh:
         for name, dataset in sets.items():
             done |= {

@@ -10,7 +10,7 @@ from verify.experiments import label_noise, ours, trials
 from verify.reports.record import Section
 
 
-def section(sets: Iterable[Dataset], plan: trials.Plan) -> Section:
+def section(sets: Iterable[Dataset], plan: trials.TrialPlan) -> Section:
     s3vm, zero_one = [], []
     for dataset in sets:
         s3vm.append(check(dataset.name, "(11)", ours.fitted(trials.split_for(dataset, plan.seed))))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from verify.experiments import ours
-from verify.experiments.records import Job, Measurement
+from verify.experiments.records import Measurement, TrialJob
 
 BEST_OF_GRID = "best of a grid, chosen on the scored rows"
 
@@ -46,7 +46,7 @@ Summaries = Mapping[tuple[str, str, float | None], Summary]
 """By set, method and flipped share."""
 
 
-def summarise(measurements: Mapping[Job, Measurement]) -> Summaries:
+def summarise(measurements: Mapping[TrialJob, Measurement]) -> Summaries:
     """Each method's summary, with the grid's settings replaced by each set's best one."""
     groups: dict[tuple[str, str, float | None], list[Measurement]] = defaultdict(list)
     for job, found in measurements.items():

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from svmproblems import datasets
 from svmproblems.datasets import Dataset, Split
 from verify.experiments import baselines, label_noise, ours
-from verify.experiments.records import Job, Measurement
+from verify.experiments.records import Measurement, TrialJob
 
 LARGE = 10_000
 """On a set of more rows, only the defaults get all their trials."""
@@ -23,7 +23,7 @@ _METHODS = ours.METHODS | baselines.METHODS | label_noise.METHODS
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class TrialPlan:
     """Trial t uses the seed `seed + t`. The defaults always run; `parts` names what else does."""
 
     trials: int
@@ -31,20 +31,22 @@ class Plan:
     seed: int = 0
     parts: Collection[str] = ()
 
-    def jobs(self, dataset: Dataset) -> Iterator[Job]:
+    def jobs(self, dataset: Dataset) -> Iterator[TrialJob]:
         def seeds(count: int, cut: bool = dataset.n_rows > LARGE) -> range:
             return range(self.seed, self.seed + (min(count, TRIALS_ON_LARGE) if cut else count))
 
         for seed in seeds(self.trials, cut=False):
-            yield Job(dataset.name, ours.DEFAULTS, seed)
+            yield TrialJob(dataset.name, ours.DEFAULTS, seed)
         by_part = {"baselines": baselines.METHODS | ours.VARIANTS, "grid": ours.GRID}
         for part in filter(self.parts.__contains__, by_part):
             for seed in seeds(self.trials):
-                yield from (Job(dataset.name, method, seed) for method in by_part[part])
+                yield from (TrialJob(dataset.name, method, seed) for method in by_part[part])
         if "zero-one" in self.parts:
             for seed in seeds(self.zero_one_trials):
                 for flipped in label_noise.FLIPPED:
-                    yield from (Job(dataset.name, m, seed, flipped) for m in label_noise.METHODS)
+                    yield from (
+                        TrialJob(dataset.name, m, seed, flipped) for m in label_noise.METHODS
+                    )
 
 
 def split_for(dataset: Dataset, seed: int, flipped: float | None = None) -> Split:
@@ -53,7 +55,7 @@ def split_for(dataset: Dataset, seed: int, flipped: float | None = None) -> Spli
     return label_noise.noisy_split(dataset, seed, flipped)
 
 
-def measure(dataset: Dataset, jobs: Sequence[Job]) -> dict[Job, Measurement]:
+def measure(dataset: Dataset, jobs: Sequence[TrialJob]) -> dict[TrialJob, Measurement]:
     """Run jobs on one thread, so that their numbers do not depend on where they run."""
     split = functools.cache(functools.partial(split_for, dataset))
     with threadpool_limits(1), warnings.catch_warnings():

@@ -7,11 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike, NDArray
 
+from svmproblems.quadric import Quadric
 from svmproblems.validation import Array
 from verify.plots import canvas
 from verify.plots.canvas import BLUE, GREY, ORANGE
 from verify.plots.names import feature_names
-from verify.plots.surfaces import Quadric
 
 ZERO = 1e-8
 """A coefficient this small, as a share of the largest, is drawn as zero."""

@@ -9,10 +9,11 @@ from matplotlib.figure import Figure
 
 from svmproblems import Problem, S3VMProblem, ZeroOneProblem, validation
 from svmproblems.problems import underlying
+from svmproblems.quadric import Quadric
 from svmproblems.validation import Array
 from verify.certificates.surface import split
 from verify.plots.coefficients import sparsity
-from verify.plots.surfaces import Quadric, surface
+from verify.plots.surfaces import surface
 
 
 def fit(

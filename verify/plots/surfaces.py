@@ -1,7 +1,7 @@
 """Rows with two features, and the curve that separates their classes."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
@@ -12,6 +12,7 @@ from matplotlib.path import Path
 from numpy.typing import ArrayLike
 
 from svmproblems import InputError
+from svmproblems.quadric import Quadric
 from svmproblems.validation import Array
 from verify.plots import canvas
 from verify.plots.canvas import BLUE, GREY, INK, ORANGE
@@ -19,18 +20,6 @@ from verify.plots.names import distinct, feature_names
 
 MOST_ROWS = 1500
 _GRID = 90
-
-
-class Quadric(NamedTuple):
-    """f(x) = ½ x'Qx + b'x + c. Q is None for a hyperplane."""
-
-    Q: Array | None
-    b: Array
-    c: float
-
-    def __call__(self, X: Array) -> Array:
-        slope = self.b if self.Q is None else X @ self.Q / 2 + self.b
-        return np.asarray((X * slope).sum(axis=-1) + self.c)
 
 
 def surface(

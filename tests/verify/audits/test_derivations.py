@@ -3,14 +3,13 @@
 import itertools
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 import algorithms
 from algorithms.zero_one import steps
-from cvxmodels import s3vm as cvx_s3vm
 from cvxmodels import zero_one_blocks
-from cvxmodels.surface import Surface
+from cvxmodels.surface import CvxSurface
+from cvxmodels.terms.losses import CvxHinge
 from tests.s3vm_cases import paper_sgs_admm
 from tests.zero_one_cases import plain_trace
 from verify import suite
@@ -51,8 +50,8 @@ def test_misprint_33(planted, certificate, cvxpy, monkeypatch):
     if "certificate" in planted:
         monkeypatch.setattr(sgs_blocks, "soft", soft_without_sigma)
     if "cvxpy" in planted:
-        l1 = Surface.l1
-        monkeypatch.setattr(Surface, "l1", lambda self, z: SIGMA * l1(self, z))
+        l1 = CvxSurface.l1
+        monkeypatch.setattr(CvxSurface, "l1", lambda self, z: SIGMA * l1(self, z))
     audit = audit_sgs_admm(sub, trace)
     assert (verdict_of(audit, "its argmin"), verdict_of(audit, "CVXPY")) == (certificate, cvxpy)
     assert bool(audit) == (not planted)
@@ -92,16 +91,19 @@ def test_cvxpy_chooses_the_branch_of_19_by_itself(monkeypatch):
 
 
 def test_dca_heeds_a_reference_that_only_cvxpys_own_objective_prefers(monkeypatch):
-    """The solver and the certificate agree on C1, and CVXPY has three times as much."""
+    """The solver and the certificate agree on the costs, and CVXPY has three times as much."""
     problem = suite.case("s3vm_easy").problem
-    trace, groups = algorithms.solve_s3vm(problem).trace, cvx_s3vm._slack_groups
+    trace = algorithms.solve_s3vm(problem).trace
     assert audit_dca(problem, trace)
 
-    def other_groups(sub):
-        labeled, *others = groups(sub)
-        return [replace(labeled, price=np.multiply(3, labeled.price)), *others]
+    stated, value = CvxHinge.stated, CvxHinge.value
 
-    monkeypatch.setattr(cvx_s3vm, "_slack_groups", other_groups)
+    def thrice_stated(self, shortfall):
+        slack, constraint = stated(self, shortfall)
+        return 3 * slack, constraint
+
+    monkeypatch.setattr(CvxHinge, "stated", thrice_stated)
+    monkeypatch.setattr(CvxHinge, "value", lambda self, shortfall: 3 * value(self, shortfall))
     audit = audit_dca(problem, trace)
     assert (verdict_of(audit, "certified gap"), audit.verdict) == ("pass", "inconclusive")
     assert verdict_of(audit, "CVXPY") == "inconclusive"

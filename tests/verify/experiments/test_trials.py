@@ -6,11 +6,11 @@ import pytest
 from algorithms.estimators import QuadraticS3VM
 from svmproblems import InputError, datasets
 from verify.experiments import baselines, journal, label_noise, ours, runner, spot_checks, trials
-from verify.experiments.records import Fit, Job, Measurement
+from verify.experiments.records import Measurement, Prediction, TrialJob
 from verify.experiments.summary import BEST_OF_GRID, summarise
 
 SETS = {name: datasets.load(name) for name in ("iris", "heart")}
-PLAN = trials.Plan(trials=3, zero_one_trials=1, parts=("baselines", "zero-one"))
+PLAN = trials.TrialPlan(trials=3, zero_one_trials=1, parts=("baselines", "zero-one"))
 
 
 def numbers(results):
@@ -35,9 +35,9 @@ def test_every_method_but_the_majority_learns_iris(serial):
 
 def test_a_method_cannot_see_the_labels_that_it_is_scored_on(monkeypatch):
     monkeypatch.setitem(
-        trials._METHODS, "peek", lambda split: Fit(split.dataset.y[split.unlabeled])
+        trials._METHODS, "peek", lambda split: Prediction(split.dataset.y[split.unlabeled])
     )
-    job = Job("heart", "peek", 0)
+    job = TrialJob("heart", "peek", 0)
     assert trials.measure(SETS["heart"], [job])[job].error > 40
 
 
@@ -53,7 +53,7 @@ def test_the_summary_by_pencil():
     errors = {ours.DEFAULTS: (10, 20), first: (0, 24)} | dict.fromkeys(others, (13, 13))
     found = summarise(
         {
-            Job("set", method, seed): Measurement(error, 1.0, 4, None, seed == 0)
+            TrialJob("set", method, seed): Measurement(error, 1.0, 4, None, seed == 0)
             for method, both in errors.items()
             for seed, error in enumerate(both)
         }
