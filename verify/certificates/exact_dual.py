@@ -4,6 +4,8 @@ For any v and any μ in the losses' range with A'μ − Gv in the box [−λ1 �
 at least Σ (μ − ½ softness μ²) − ½ v'Gv. Nothing is allowed for, even where the box is a point.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from svmproblems import Subproblem, rational
@@ -36,6 +38,12 @@ class ExactDual:
     def h(self, mu: Rationals, v: Rationals) -> Rationals:
         return (rational.product(mu[None], self.A) - rational.product(v[None], self.G))[0]
 
+    def meets_inequalities(self, mu: Rationals, v: Rationals) -> bool:
+        h = self.h(mu, v)
+        return bool(
+            ((self.floor == self.ceiling) | ((self.floor <= h) & (h <= self.ceiling))).all()
+        )
+
     def bound(self, mu: Rationals, v: Rationals) -> float:
         """A number that the optimum is not below; 0 unless (μ, v) is exactly feasible."""
         h = self.h(mu, v)
@@ -46,7 +54,7 @@ class ExactDual:
         return max(0.0, rational.round_down(value))
 
     def repaired(
-        self, mu: Rationals, v: Rationals, mobility: Rationals
+        self, mu: Rationals, v: Rationals, mobility: Rationals, seconds_left: Callable[[], float]
     ) -> tuple[Rationals, Rationals]:
         """A nearby pair whose h is in the box, if one is found. Only `bound` says what it proves.
 
@@ -57,7 +65,7 @@ class ExactDual:
         moved_mu, moved_v, moved_h = mu, v, h
         for _ in range(_REPAIR_ROUNDS):
             inside = np.minimum(np.maximum(moved_h, self.floor), self.ceiling)
-            if not (outside := moved_h != inside).any():
+            if not (outside := moved_h != inside).any() or not seconds_left():
                 break
             face[outside], held = inside[outside], held | outside
             A = self.A[:, held]

@@ -26,7 +26,7 @@ NAME = "the high-precision solver"
 # Bits, and the size of the first α and β. The method stalls if the answer is far larger than that.
 _ATTEMPTS = ((448, 1.0), (1024, 1e50))
 _MOST_ITERATIONS = 300
-_CENTRING_STEPS = 6
+_CENTRING_STEPS = 30
 # The gap that it aims for, as a share of the tolerance.
 _AIM = 1e-6
 
@@ -43,22 +43,33 @@ def expected_seconds(sub: Subproblem) -> float:
 
 def settle(bracket: Bracket, objective: Enclosure, seconds_left: Callable[[], float]) -> None:
     """Offer points and bounds until the objective is shown to be right or wrong."""
-    dual, problem = ExactDual(bracket.sub), bracket.sub.problem
+    dual = ExactDual(bracket.sub)
+
+    def verify(w: Rationals, mu: Rationals, mobility: Rationals) -> None:
+        if not bracket.settles(objective):
+            stacked = np.zeros(len(dual.priced))
+            stacked[dual.priced] = rational.rounded(mu)
+            lower = dual.bound(*dual.repaired(mu, w, mobility, seconds_left))
+            bracket.accept(NAME, rational.rounded(w), stacked, lower)
+
+    put_off = []
     for bits, start in _ATTEMPTS:
         with ctx.workprec(bits):
             method = _InteriorPoint(dual, start)
             for w, mu, mobility in _proposals(method, _AIM * bracket.tolerance, seconds_left):
-                for point in _roundings(problem, w):
+                for point in _roundings(bracket.sub.problem, w):
                     bracket.offer(NAME, point)
-                if not bracket.settles(objective):
-                    stacked = np.zeros(len(dual.priced))
-                    stacked[dual.priced] = rational.rounded(mu)
-                    lower = dual.bound(*dual.repaired(mu, w, mobility))
-                    bracket.accept(NAME, rational.rounded(w), stacked, lower)
+                # More centring costs far less than an exact repair, and often removes the need.
+                if dual.meets_inequalities(mu, w):
+                    verify(w, mu, mobility)
+                else:
+                    put_off.append((w, mu, mobility))
                 if not bracket.settles(objective):
                     bracket.offer_point(NAME, rational.fractions(w))
                 if bracket.settles(objective):
                     return
+    for proposal in put_off[:: _CENTRING_STEPS // 3]:
+        verify(*proposal)
 
 
 def _roundings(problem: S3VMProblem, w: Rationals) -> Iterator[Array]:

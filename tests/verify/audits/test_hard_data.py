@@ -75,7 +75,9 @@ def test_the_exact_bound_allows_for_nothing():
     assert dual.bound(mu, v) == 0.5
     off = rational.exact([0.5, np.nextafter(0.5, 1)])
     assert dual.bound(off, v) == dual.bound(4 * mu, 4 * v) == dual.bound(-mu, -v) == 0
-    assert 0.5 - 1e-15 < dual.bound(*dual.repaired(off, v, rational.exact([1, 1]))) <= 0.5
+    assert (
+        0.5 - 1e-15 < dual.bound(*dual.repaired(off, v, rational.exact([1, 1]), lambda: 1)) <= 0.5
+    )
 
 
 def test_a_point_below_a_bound_refutes_it_for_good(monkeypatch):
