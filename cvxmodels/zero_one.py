@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cvxmodels import backends
-from svmproblems import InputError, Status, ZeroOneProblem, arithmetic, memory, validation
+from svmproblems import InputError, Status, ZeroOneProblem, arithmetic, memory, terms, validation
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import MARGIN_TOLERANCE, ZeroOneResult
 
@@ -24,6 +24,61 @@ _STEPS_A_WIDTH = 20
 _ROWS_AT_A_TIME = 1000
 _DEAREST = 1e12
 _BYTES_PER_ENTRY = 700
+
+
+class NormModel:
+    """‖w‖^power / power in CVXPY.
+
+    Attributes:
+        solver: the one that is surest on these programs.
+        unsuited: those that hang on them, run to their limit or give no multipliers.
+        mixed_integer_solver: one that also takes binary variables.
+        metric: SciPy's name for the distance in the dual norm.
+    """
+
+    power: int
+    solver: str
+    unsuited: tuple[str, ...]
+    mixed_integer_solver: str
+    metric: str
+
+    def __init__(self, _: terms.Norm) -> None: ...
+
+    def weights(self, count: int) -> tuple[cp.Expression, Callable[[Array], cp.Expression]]:
+        """New variables w, and the term of (prices * w) as a function of the prices."""
+        raise NotImplementedError
+
+    def subgradients(self, pull: cp.Expression, known: Array) -> list[cp.Constraint]:
+        """What keeps A'ρ optimal, for a ρ with the same sum as one whose A'ρ is `known`."""
+        raise NotImplementedError
+
+    def value(self, w: Array) -> float:
+        with np.errstate(over="ignore"):
+            return float(np.sum(np.abs(w) ** self.power) / self.power)
+
+    def radius(self, value: Array | float) -> Array:
+        """The ‖w‖ whose term has this value."""
+        return (self.power * np.maximum(value, 0)) ** (1 / self.power)
+
+
+NORM_MODELS = terms.Registry[NormModel]("CVXPY's L0/1 model")
+
+
+@NORM_MODELS.implements(terms.OneNorm)
+class _OneNormModel(NormModel):
+    power, metric = 1, "chebyshev"
+    solver, unsuited, mixed_integer_solver = "HIGHS", ("OSQP",), "HIGHS"
+
+    def weights(self, count: int) -> tuple[cp.Expression, Callable[[Array], cp.Expression]]:
+        plus, minus = (cp.Variable(count, nonneg=True) for _ in range(2))
+        return plus - minus, lambda prices: prices @ (plus + minus)
+
+    def subgradients(self, pull: cp.Expression, known: Array) -> list[cp.Constraint]:
+        return [pull <= 1, pull >= -1]
+
+
+def norm_of(problem: ZeroOneProblem) -> NormModel:
+    return NORM_MODELS(problem.norm_term)
 
 
 class Hyperplane:
@@ -41,30 +96,35 @@ class Hyperplane:
         size = np.abs(X - self._centre).mean(axis=0)
         self.size = 2.0 ** np.round(np.log2(np.where(size > 1e-290, size, size.max() or 1.0)))
         self.columns = (X - self._centre) / self.size
-        plus, minus = (cp.Variable(problem.n_features, nonneg=True) for _ in range(2))
-        self._weights, self._offset = plus - minus, cp.Variable()
-        self._magnitudes = plus + minus
+        self._norm, self._offset = norm_of(problem), cp.Variable()
+        self._weights, self._term = self._norm.weights(problem.n_features)
         f = self.columns @ self._weights + self._offset
         self.u = 1 - cp.multiply(y, f)
 
     def norm(self, unit: float) -> cp.Expression:
-        """‖w‖₁ / unit. A price that solvers take for infinite is lowered, which keeps any bound."""
+        """The term / unit. A price that solvers take for infinite is lowered: bounds still hold."""
+        root = 1 / self._norm.power
         with np.errstate(over="ignore"):
-            return np.minimum(1 / self.size / unit, _DEAREST) @ self._magnitudes
+            return self._term(np.minimum(1 / self.size / unit**root, _DEAREST**root))
 
     @property
     def coefficients(self) -> Array:
         """(w, b) from the last solve, or NaN if it gave no point."""
         if self._weights.value is None or self._offset.value is None:
             return np.full(len(self.size) + 1, math.nan)
-        w = self._weights.value / self.size
+        w = np.asarray(self._weights.value) / self.size
         return arithmetic.with_intercept(w, self._centre, np.asarray(self._offset.value).item())
 
 
-def lp_solver(solver: str) -> str:
-    """The solver to use for these LPs. OSQP runs to its limit on them, so HiGHS takes its place."""
-    name = backends.require(solver)
-    return "HIGHS" if name == "OSQP" else name
+def solver_for(problem: ZeroOneProblem, wanted: str | None = None) -> str:
+    """The solver that is wanted, or the surest if it is unsuited to this norm's programs."""
+    norm = norm_of(problem)
+    name = backends.require(wanted or norm.solver)
+    return norm.solver if name in norm.unsuited else name
+
+
+def _named(problem: ZeroOneProblem, solver: str | None) -> str:
+    return backends.require(solver or norm_of(problem).solver)
 
 
 def violations(problem: ZeroOneProblem, coefficients: Array) -> Array:
@@ -72,23 +132,26 @@ def violations(problem: ZeroOneProblem, coefficients: Array) -> Array:
 
 
 def saving(problem: ZeroOneProblem, kept: Mask, point: Array, rival: Array) -> float:
-    """The share of the point's ‖w‖₁ that the rival saves, once it is scaled to keep those rows."""
+    """The share of the point's term that the rival saves, once it is scaled to keep those rows."""
     margins = 1 - violations(problem, rival)
     least = sum(margins[kept & (problem.y == label)].min(initial=math.inf) for label in (-1, 1)) / 2
     if not least > 0:
         return -math.inf
-    return float(1 - np.abs(rival[:-1]).sum() / least / np.abs(point[:-1]).sum())
+    norm, unit = norm_of(problem), 2.0 ** np.frexp(np.abs(point[:-1]).max())[1]
+    with np.errstate(all="ignore"):
+        scaled = norm.value(rival[:-1] / unit) / least**norm.power
+        return float(1 - scaled / norm.value(point[:-1] / unit))
 
 
 def recount(problem: ZeroOneProblem, coefficients: Array) -> float:
-    """The objective (12)."""
+    """The objective."""
     inside = violations(problem, coefficients) > MARGIN_TOLERANCE
-    return float(np.abs(coefficients[:-1]).sum() + problem.c * inside.sum())
+    return norm_of(problem).value(coefficients[:-1]) + float(problem.costs[inside].sum())
 
 
 def best_constant(problem: ZeroOneProblem) -> Array:
-    """w = 0, with the larger class on its margin."""
-    return np.append(np.zeros(problem.n_features), 1.0 if problem.y.sum() >= 0 else -1.0)
+    """w = 0, with the dearer class on its margin."""
+    return np.append(np.zeros(problem.n_features), 1.0 if problem.costs @ problem.y >= 0 else -1.0)
 
 
 def _result(problem: ZeroOneProblem, point: Array, outcome: backends.Outcome) -> ZeroOneResult:
@@ -104,29 +167,29 @@ def _result(problem: ZeroOneProblem, point: Array, outcome: backends.Outcome) ->
 
 def solve_hinge(
     problem: ZeroOneProblem,
-    solver: str = "HIGHS",
+    solver: str | None = None,
     time_limit: float | None = None,
     weights: Array | None = None,
 ) -> ZeroOneResult:
-    """min ‖w‖₁ + Σ c_i (u_i)+, with c_i = C by default. Its value bounds nothing."""
-    c = np.full(problem.n_rows, problem.c) if weights is None else weights
+    """min the norm's term + Σ c_i (u_i)+, by default with the problem's costs. It is no bound."""
+    c, unit = problem.costs if weights is None else weights, problem.costs.max()
     plane, slack = Hyperplane(problem), cp.Variable(problem.n_rows, nonneg=True)
-    cost = plane.norm(problem.c) + (c / problem.c) @ slack
+    cost = plane.norm(unit) + (c / unit) @ slack
     model = cp.Problem(cp.Minimize(cost), [plane.u <= slack])
-    outcome = backends.solve(model, solver, time_limit)
+    outcome = backends.solve(model, _named(problem, solver), time_limit)
     fit = _result(problem, plane.coefficients, outcome)
     hinges = c @ np.maximum(violations(problem, fit.coefficients), 0)
-    return replace(fit, relaxed=float(np.abs(fit.w).sum() + hinges))
+    return replace(fit, relaxed=norm_of(problem).value(fit.w) + float(hinges))
 
 
 def solve_ramp(
     problem: ZeroOneProblem,
-    solver: str = "HIGHS",
+    solver: str | None = None,
     time_limit: float | None = None,
     start: ZeroOneResult | None = None,
     widths: tuple[float, ...] = RAMP_WIDTHS,
 ) -> ZeroOneResult:
-    """DCA on ‖w‖₁ + C Σ min(1, (u_i)+/δ) for each δ in turn, by default from the hinge LP.
+    """DCA with the loss c_i min(1, (u_i)+/δ) for each δ in turn, by default from the hinge's point.
 
     The ramp is concave in the slack (u)+, and its tangent is flat for the rows over the top. So a
     step is a hinge LP on the other rows. DCA ends at a critical point, so the value is no bound,
@@ -140,10 +203,7 @@ def solve_ramp(
     for delta in (validation.weight("a ramp's width", width) for width in widths):
         slopes = np.full(problem.n_rows, math.nan)
         for _ in range(_STEPS_A_WIDTH):
-            previous, slopes = (
-                slopes,
-                np.where(violations(problem, point) < delta, problem.c / delta, 0.0),
-            )
+            previous, slopes = slopes, (violations(problem, point) < delta) * problem.costs / delta
             if not np.isfinite(point).all() or (previous == slopes).all():
                 break
             step = solve_hinge(problem, solver, left(), slopes)
@@ -152,30 +212,31 @@ def solve_ramp(
                 point = step.coefficients
         else:
             status = Status.ITERATION_LIMIT
-    ramps = np.clip(violations(problem, point) / widths[-1], 0, 1).sum()
+    ramps = np.sum(problem.costs * np.clip(violations(problem, point) / widths[-1], 0, 1))
     seconds = time.perf_counter() - started
     fit = _result(problem, point, backends.Outcome(solver=fit.solver, status=status))
-    return replace(fit, seconds=seconds, relaxed=float(np.abs(fit.w).sum() + problem.c * ramps))
+    return replace(fit, seconds=seconds, relaxed=norm_of(problem).value(fit.w) + float(ramps))
 
 
 def solve_fixed_pattern(
     problem: ZeroOneProblem,
     kept: ArrayLike,
-    solver: str = "HIGHS",
+    solver: str | None = None,
     time_limit: float | None = None,
     near: Array | None = None,
 ) -> ZeroOneResult:
-    """min ‖w‖₁ with u_i ≤ 0 on the kept rows: a local minimiser of (12), and its multipliers.
+    """The least norm with u_i ≤ 0 on the kept rows: a local minimiser, and its multipliers.
 
-    Rows enter the LP as they are found violated, beginning with those nearest the margin of the
+    Rows enter the model as they are found violated, beginning with those nearest the margin of the
     point `near`. An impossible pattern gives NaN and the status FAILED.
     """
     kept = np.asarray(kept)
     if kept.dtype != bool or kept.shape != problem.y.shape:
         raise InputError(f"a pattern must be {problem.n_rows} booleans, one a row")
     started, left = time.perf_counter(), backends.countdown(time_limit)
+    solver, norm = _named(problem, solver), norm_of(problem)
     point, rho = best_constant(problem), np.zeros(problem.n_rows)
-    outcome = backends.Outcome(solver=backends.require(solver), status=Status.CONVERGED)
+    outcome = backends.Outcome(solver=solver, status=Status.CONVERGED)
     if len(classes := np.unique(problem.y[kept])) == 1:
         point[-1] = classes[0]
     rows, waiting = np.zeros_like(kept), kept & (len(classes) == 2)
@@ -186,7 +247,7 @@ def solve_fixed_pattern(
             rows[index[np.argsort(-u[index], kind="stable")[:_ROWS_AT_A_TIME]]] = True
         plane = Hyperplane(problem, rows)
         # In these units the optimum is not far from 1, whatever the size of the columns.
-        unit = 1 / plane.size.max() if near is None else np.abs(near[:-1]).sum() or 1.0
+        unit = norm.value(1 / plane.size.max(keepdims=True) if near is None else near[:-1]) or 1.0
         margins = plane.u <= 0
         model = cp.Problem(cp.Minimize(plane.norm(unit)), [margins])
         outcome = backends.solve(model, solver, left())
@@ -199,32 +260,30 @@ def solve_fixed_pattern(
 
 
 def polish(
-    problem: ZeroOneProblem, point: Array, solver: str = "HIGHS", time_limit: float | None = None
+    problem: ZeroOneProblem,
+    point: Array,
+    solver: str | None = None,
+    time_limit: float | None = None,
 ) -> ZeroOneResult:
-    """The fixed-pattern LP on the rows that a point keeps outside the margin."""
+    """The least norm on the rows that a point keeps outside the margin."""
     if not np.isfinite(point).all():
-        outcome = backends.Outcome(solver=backends.require(solver), status=Status.FAILED)
+        outcome = backends.Outcome(solver=_named(problem, solver), status=Status.FAILED)
         return _result(problem, np.full_like(point, math.nan), outcome)
-    kept = violations(problem, point) <= MARGIN_TOLERANCE
+    kept = (violations(problem, point) <= MARGIN_TOLERANCE) & (problem.costs > 0)
     return solve_fixed_pattern(problem, kept, solver, time_limit, point)
 
 
 def flattest_multipliers(
-    problem: ZeroOneProblem,
-    active: Mask,
-    total: float,
-    solver: str = "HIGHS",
-    time_limit: float | None = None,
+    problem: ZeroOneProblem, active: Mask, known: Array, time_limit: float | None = None
 ) -> Array:
-    """Of the multipliers on the active rows that sum to `total`, those with the least maximum.
-
-    With the fixed-pattern LP's value as the total they satisfy (14), and make γ* largest.
-    """
-    X, y = problem.X[active], problem.y[active]
+    """Of the multipliers on the active rows as good as `known`, those that make γ* largest."""
+    X, y, costs = problem.X[active], problem.y[active], problem.costs[active]
+    A, total = (X - X[0]) * y[:, None], known.sum() * (1 - 1e-9)
     share, most = cp.Variable(len(y), nonneg=True), cp.Variable()
-    pull = total * ((X - X[0]) * y[:, None]).T @ share
-    feasible = [cp.sum(share) == 1, y @ share == 0, pull <= 1, pull >= -1, share <= most]
-    outcome = backends.solve(cp.Problem(cp.Minimize(most), feasible), solver, time_limit)
+    optimal = norm_of(problem).subgradients(total * A.T @ share, known[active] @ A)
+    flat = share <= most * np.sqrt(costs / costs.max())
+    model = cp.Problem(cp.Minimize(most), [cp.sum(share) == 1, y @ share == 0, *optimal, flat])
+    outcome = backends.solve(model, "HIGHS", time_limit)
     rho = np.zeros(problem.n_rows)
     rho[active] = total * np.asarray(share.value) if outcome.has_point else math.nan
     return rho
@@ -232,7 +291,7 @@ def flattest_multipliers(
 
 def search(
     problem: ZeroOneProblem,
-    solver: str = "HIGHS",
+    solver: str | None = None,
     time_limit: float | None = None,
     enough: float = 0.0,
 ) -> ZeroOneResult:
@@ -252,14 +311,15 @@ def search(
         if recount(problem, best) < enough * (1 - 1e-3):
             break
     seconds = time.perf_counter() - started
-    outcome = backends.Outcome(solver=backends.require(solver), status=status, seconds=seconds)
+    outcome = backends.Outcome(solver=_named(problem, solver), status=status, seconds=seconds)
     return _result(problem, best, outcome)
 
 
 def _descents(
-    problem: ZeroOneProblem, solver: str, left: Callable[[], float]
+    problem: ZeroOneProblem, solver: str | None, left: Callable[[], float]
 ) -> Iterator[ZeroOneResult]:
-    plain, balanced = np.ones(problem.n_rows), 1 / (1 + problem.y * problem.y.mean())
+    plain, y = problem.costs, problem.y
+    balanced = plain * (plain.sum() / 2) / np.where(y > 0, plain[y > 0].sum(), plain[y < 0].sum())
     for weights, widths in ((plain, RAMP_WIDTHS), (balanced, (1.0, 0.5)), (8 * balanced, (0.5,))):
-        yield (start := solve_hinge(problem, solver, left(), problem.c * weights))
+        yield (start := solve_hinge(problem, solver, left(), weights))
         yield solve_ramp(problem, solver, left(), start, widths)

@@ -8,6 +8,7 @@ M is derived from a known objective, and the best point is polished and recounte
 
 import math
 import time
+from dataclasses import replace
 
 import cvxpy as cp
 import numpy as np
@@ -27,18 +28,17 @@ _FAINT = 1e-5  # a singular value of the scaled columns below this is lost in Hi
 def big_m(problem: ZeroOneProblem, upper: float) -> Array:
     """A bound on each u_i at any point that costs at most `upper` and keeps rows of both classes.
 
-    If the point gives up k rows, then ‖w‖₁ ≤ upper − Ck. If row i is among them, one of the k
-    other rows of its class that are nearest to it is kept, say j, and so
-    u_i ≤ u_i − u_j ≤ ‖w‖₁ ‖x_i − x_j‖∞. M_i is the largest such product over k.
+    Say that it gives up row i and its neighbours up to j, the nearest kept row of its class, at a
+    cost of S. Then the norm's term is at most upper − S, and u_i ≤ u_i − u_j ≤ ‖w‖ ‖x_i − x_j‖, the
+    last in the dual norm. M_i is the largest such product over j.
     """
-    M = np.zeros(problem.n_rows)
-    for label in (-1, 1):
-        X = problem.X[problem.y == label]
-        nearest = np.sort(cdist(X, X, "chebyshev"), axis=1)[:, 1:]
-        k = np.arange(1, problem.n_rows)
-        if len(X) > 1:
-            norms = np.maximum(upper - problem.c * k[: len(X) - 1], 0)
-            M[problem.y == label] = (nearest * norms).max(axis=1)
+    M, norm = np.zeros(problem.n_rows), zero_one.norm_of(problem)
+    for rows in (problem.y < 0, problem.y > 0):
+        distances = cdist(problem.X[rows], problem.X[rows], norm.metric)
+        np.fill_diagonal(distances, -1.0)
+        order = np.argsort(distances, axis=1)
+        radii = norm.radius(upper - np.cumsum(problem.costs[rows][order], axis=1)[:, :-1])
+        M[rows] = (np.take_along_axis(distances, order[:, 1:], 1) * radii).max(axis=1, initial=0)
     return M
 
 
@@ -46,21 +46,22 @@ def _bound(
     problem: ZeroOneProblem, upper: float, nodes: int, time_limit: float
 ) -> tuple[float, Array, Status]:
     """The big-M model's lower bound, point and status. With 0 nodes to branch on, t is relaxed."""
-    binary = nodes > 0
+    binary, norm = nodes > 0, zero_one.norm_of(problem)
     if problem.n_rows > _MOST_ROWS:
         by_class = np.argsort(problem.y, kind="stable")
         rows = by_class[np.linspace(0, problem.n_rows - 1, _MOST_ROWS).astype(int)]
-        problem = ZeroOneProblem(problem.X[rows], problem.y[rows], problem.c)
+        problem = replace(problem, X=problem.X[rows], y=problem.y[rows])
     # A point that keeps no row of some class costs at least as much as the better constant.
     upper = min(upper, zero_one.recount(problem, zero_one.best_constant(problem)))
     M = big_m(problem, upper * (1 + _SLACK))
-    rows = M <= _LARGEST_M
-    if not rows.any() or _hides_a_direction(plane := zero_one.Hyperplane(problem, rows), upper):
+    rows, radius = M <= _LARGEST_M, float(norm.radius(upper))
+    if not rows.any() or _hides_a_direction(plane := zero_one.Hyperplane(problem, rows), radius):
         return 0.0, np.full(problem.n_coefficients, math.nan), Status.INACCURATE
     t = cp.Variable(int(rows.sum()), boolean=binary)
     # HiGHS's tolerances are absolute. A row that costs over twice `upper` is as well not given up.
-    unit = min(problem.c, 2 * upper)
-    cost = plane.norm(unit) + cp.sum(t)
+    prices = np.minimum(problem.costs[rows], 2 * upper)
+    unit = prices.max()
+    cost = plane.norm(unit) + (prices / unit) @ t
     constraints = [plane.u <= cp.multiply(M[rows], t), t >= 0, t <= 1]
     model = cp.Problem(cp.Minimize(cost), constraints)
     options = {"objective_bound": upper * (1 + _SLACK) / unit, "mip_max_nodes": nodes}
@@ -74,9 +75,9 @@ def _bound(
     return float(np.clip(unit * value, 0, upper)), plane.coefficients, outcome.status
 
 
-def _hides_a_direction(plane: zero_one.Hyperplane, upper: float) -> bool:
+def _hides_a_direction(plane: zero_one.Hyperplane, radius: float) -> bool:
     """Whether affordable weights can move the margins along what HiGHS would take for nothing."""
-    reach = upper * plane.size
+    reach = radius * plane.size
     cheap = plane.columns[:, reach > 1 / _FAINT]
     values = np.linalg.svd(np.column_stack([cheap, np.ones(len(cheap))]), compute_uv=False)
     return bool(((values < _FAINT) & (values * reach.max() > _CLOSED)).any())
@@ -114,13 +115,13 @@ def solve_zero_one_exact(
     points = _given(problem, start)
     if time_limit == 0:
         return _interval(problem, 0.0, points[0] if points else None, Status.TIME_LIMIT, started)
-    points.append(zero_one.search(problem, "HIGHS", left() / 4).coefficients)
+    points.append(zero_one.search(problem, time_limit=left() / 4).coefficients)
     upper = zero_one.recount(problem, _best(problem, points))
     # The rest of the time is for polishing.
     seconds = left() - min(left() / 20, 0.5)
     lower, point, status = _bound(problem, upper, max_nodes, seconds)
     if np.isfinite(point).all():
-        points += [zero_one.polish(problem, point, "HIGHS", left()).coefficients, point]
+        points += [zero_one.polish(problem, point, time_limit=left()).coefficients, point]
     interval = _interval(problem, lower, _best(problem, points), status, started)
     if interval.upper - interval.lower <= _CLOSED * interval.upper:
         status = Status.CONVERGED

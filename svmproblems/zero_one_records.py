@@ -45,6 +45,15 @@ class ZeroOneState:
     b_rows: Rows = "all"
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TwoNormState(ZeroOneState):
+    """The same for the ℓ2 model (9), whose ADMM has no copy of w: z and v are empty."""
+
+    z: Array = field(default_factory=lambda: np.zeros(0))
+    v: Array = field(default_factory=lambda: np.zeros(0))
+    b_rows: Rows = "working_set"
+
+
 Probe = tuple[ZeroOneProblem, tuple[Transition[ZeroOneState], ...]]
 
 

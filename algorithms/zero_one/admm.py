@@ -15,7 +15,7 @@ from dataclasses import replace
 import numpy as np
 
 from algorithms import driver, probe_cases
-from algorithms.zero_one.admm_steps import iterate, workspace
+from algorithms.zero_one.admm_steps import iterate, working_set
 from algorithms.zero_one.objective import cost
 from svmproblems import InputError, Status, ZeroOneProblem, memory, validation
 from svmproblems.traces import Transition
@@ -62,10 +62,11 @@ class ZeroOneADMM:
         if not 0 < validation.weight("eta", eta) < _GOLDEN_RATIO:
             raise InputError(f"eta must lie between 0 and 1.618, not {eta:g}")
         validation.choice("b_rows", b_rows, ROWS)
-        self._A, self._y, self._C = problem.X * problem.y[:, None], problem.y, problem.c
+        self._A, self._y, self._costs = problem.X * problem.y[:, None], problem.y, problem.costs
         self._rises, self._tolerance = sigma is None, validation.weight("tolerance", tolerance)
-        self._space = workspace(self._A)
-        self._reach = max(float(np.abs(problem.X).max()), 1 / problem.c)
+        self._space = working_set(self._A)
+        self._reach = max(float(np.abs(problem.X).max()), 1 / problem.costs.max())
+        C = min(float(np.median(problem.costs[problem.y == label])) for label in (-1, 1))
         self.start = ZeroOneState(
             u=np.zeros(m),
             z=np.zeros(n),
@@ -73,7 +74,7 @@ class ZeroOneADMM:
             b=0.0,
             lam=np.zeros(m),
             v=np.zeros(n),
-            sigma=problem.c / 2 if sigma is None else validation.weight("sigma", sigma),
+            sigma=C / 2 if sigma is None else validation.weight("sigma", sigma),
             eta=float(eta),
             b_rows=b_rows,
         )
@@ -88,25 +89,16 @@ class ZeroOneADMM:
 
     def advance(self, state: ZeroOneState, iterations: int) -> ZeroOneState:
         u, z, w, lam, v = (x.copy() for x in (state.u, state.z, state.w, state.lam, state.v))
-        A, y, C, sigma, eta = self._A, self._y, self._C, state.sigma, state.eta
+        method = self._A, self._y, self._thresholds(state), state.sigma, state.eta
         b, switches = iterate(
-            A,
-            y,
-            C,
-            sigma,
-            eta,
-            state.b_rows == "all",
-            u,
-            z,
-            w,
-            state.b,
-            lam,
-            v,
-            iterations,
-            self._space,
+            *method, state.b_rows == "all", u, z, w, state.b, lam, v, iterations, self._space
         )
         self._switches += switches
         return replace(state, u=u, z=z, w=w, b=b, lam=lam, v=v)
+
+    def _thresholds(self, state: ZeroOneState) -> Array:
+        with np.errstate(over="ignore"):
+            return np.sqrt(2 * self._costs / state.sigma)
 
     def review(self, state: ZeroOneState, iteration: int) -> tuple[ZeroOneState, Status | None]:
         with np.errstate(all="ignore"):
@@ -149,9 +141,9 @@ class ZeroOneADMM:
             return _EASING
         if residuals.dual <= _DUAL_LAG * primal:
             return 1.0
-        nearest, largest = state.u[state.u > 0].min(initial=math.inf), np.abs(state.lam).max()
-        with np.errstate(over="ignore"):
-            needed = max(2 * self._C / nearest**2, largest**2 / (2 * self._C))
+        with np.errstate(all="ignore"):
+            twice = 2 * self._costs
+            needed = np.nanmax(np.where(state.u > 0, twice / state.u**2, state.lam**2 / twice))
         return 1 / _EASING if state.sigma > _EASING**2 * needed > 0 else 1.0
 
     def _measure(self, state: ZeroOneState, iteration: int) -> ZeroOneResiduals:
@@ -176,9 +168,9 @@ class ZeroOneADMM:
                 np.maximum(np.abs(lam1) - 1, 0),
                 np.abs(np.abs(z) + lam1 * z).sum() / weight,
                 reach * np.maximum(lam, 0),
-                h[(h <= 0) | (h > math.sqrt(2 * self._C / sigma))],
+                h[(h <= 0) | (h > np.sqrt(2 * self._costs[T] / sigma))],
             ),
-            objective=cost(np.abs(w).sum(), true_u, self._C),
+            objective=cost(np.abs(w).sum(), true_u, self._costs),
         )
 
 

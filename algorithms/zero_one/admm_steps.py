@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from algorithms import cholesky
 from algorithms.blas import add_outer, axpy, dot, extend_cholesky
 from algorithms.compiled import kernel
 from algorithms.prox import soft
@@ -17,7 +18,7 @@ from svmproblems.validation import Array
 _HORIZON = 40  # iterations at the current pace for which a watch list is drawn up
 
 
-class Workspace(NamedTuple):
+class WorkingSet(NamedTuple):
     """What `iterate` keeps beside the state: T's rows of A both ways, a Cholesky factor R, and
     the rows to watch, with the point at which they were chosen and the last step's length."""
 
@@ -34,9 +35,9 @@ class Workspace(NamedTuple):
     pace: Array
 
 
-def workspace(A: Array) -> Workspace:
+def working_set(A: Array) -> WorkingSet:
     (m, n), side = A.shape, min(A.shape)
-    return Workspace(
+    return WorkingSet(
         on_T=np.empty(m),
         T=np.empty(m, np.int64),
         rows=np.empty((side, n)),
@@ -55,7 +56,7 @@ def workspace(A: Array) -> Workspace:
 def iterate(
     A: Array,
     y: Array,
-    C: float,
+    threshold: Array,
     sigma: float,
     eta: float,
     b_over_all: bool,
@@ -66,16 +67,16 @@ def iterate(
     lam: Array,
     v: Array,
     iterations: int,
-    space: Workspace,
+    space: WorkingSet,
 ) -> tuple[float, int]:
     """Update u, z, w, lam and v in place. Return b, and how often a row entered or left u > 0.
 
-    b is NaN if the matrix of (21) overflowed or is singular. Rows that cannot reach T are skipped
-    until the last iteration, which changes no number: no other update reads them.
+    `threshold` is √(2C/σ) by row. b is NaN if the matrix of (21) overflowed or is singular. Rows
+    that cannot reach T are skipped until the last iteration: no other update reads them.
     """
     n = A.shape[1]
     on_T, T, rows = space.on_T, space.T, space.every_row
-    threshold, switches, size, radius = math.sqrt(2 * C / sigma), 0, -1, -1.0
+    switches, size, radius = 0, -1, -1.0
     for done in range(iterations):
         last = done == iterations - 1
         survey = b_over_all or last or not _distance(w, b, space.anchor) < radius
@@ -88,8 +89,8 @@ def iterate(
         for i in rows:  # (19)
             Aw = dot(A[i], w)
             h = 1 - Aw - b * y[i] - lam[i] / sigma
-            switches += (h > threshold) != (u[i] > 0)
-            if 0 < h <= threshold:
+            switches += (h > threshold[i]) != (u[i] > 0)
+            if 0 < h <= threshold[i]:
                 same &= size < last_size and T[size] == i
                 u[i], T[size], on_T[size], size = 0.0, i, h + Aw, size + 1
             else:
@@ -126,12 +127,12 @@ def iterate(
 
 
 @kernel
-def _watch(u: Array, lam: Array, threshold: float, radius: float, space: Workspace) -> int:
+def _watch(u: Array, lam: Array, threshold: Array, radius: float, space: WorkingSet) -> int:
     """List and count the rows that can reach T while (w, b) moves by less than `radius`."""
     count = 0
     for i in range(len(u)):
         space.watched[count] = i
-        count += (max(-u[i], u[i] - threshold) <= radius * space.lengths[i]) | (lam[i] != 0)
+        count += (max(-u[i], u[i] - threshold[i]) <= radius * space.lengths[i]) | (lam[i] != 0)
     return count
 
 
@@ -152,7 +153,7 @@ def _distance(w: Array, b: float, point: Array) -> float:
 
 
 @kernel
-def _factorise(A: Array, T: Any, space: Workspace) -> bool:
+def _factorise(A: Array, T: Any, space: WorkingSet) -> bool:
     """Set R to the Cholesky factor of I + A_T'A_T, or of I + A_T A_T' where that is smaller."""
     n, R = A.shape[1], space.R
     none = n - n  # a literal 0 would compile the BLAS kernels a second time
@@ -184,19 +185,8 @@ def _pull(A: Array, T: Any, R: Array, target: Array, w: Array) -> None:
     if len(T) < len(w):  # Woodbury: w = q + A_T'(I + A_T A_T')⁻¹ (target − A_T q)
         for k in range(len(T)):
             target[k] -= dot(A[T[k]], w)
-        _substitute(R, target[: len(T)])
+        cholesky.solve(R, len(T), target)
     for k in range(len(T)):
         axpy(target[k], A[T[k]], w)
     if len(T) >= len(w):
-        _substitute(R, w)
-
-
-@kernel
-def _substitute(R: Array, x: Array) -> None:
-    """Replace x by (R'R)⁻¹ x."""
-    size = len(x)
-    for i in range(size):
-        x[i] /= R[i, i]
-        axpy(-x[i], R[i, i + 1 : size], x[i + 1 :])
-    for i in range(size - 1, -1, -1):
-        x[i] = (x[i] - dot(R[i, i + 1 : size], x[i + 1 :])) / R[i, i]
+        cholesky.solve(R, len(w), w)

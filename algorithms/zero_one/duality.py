@@ -1,11 +1,13 @@
 """The solver's own stopping test. The simplex's tolerances depend on the units; this does not."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from algorithms.zero_one.objective import violations
+from algorithms.zero_one.objective import REGULARISERS, violations
 from algorithms.zero_one.pivots import Indices
-from svmproblems import ZeroOneProblem, arithmetic, rational
-from svmproblems.rational import exact, rounded
+from svmproblems import ZeroOneProblem, arithmetic
+from svmproblems.rational import Rationals, exact, rounded
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import MARGIN_TOLERANCE
 
@@ -17,15 +19,15 @@ def has_least_norm(
     coefficients: Array,
     rho: Array,
     rows: Indices,
-    free: Indices,
-    signs: Array,
+    exact_rho: Callable[[], Rationals | None],
 ) -> bool:
-    """Whether ρ, or failing that the exact multipliers of this basis, close the LP's gap.
+    """Whether ρ on the rows that are held, or failing that their exact ρ, closes the gap.
 
-    Any ρ ≥ 0 on the kept rows with y'ρ = 0 shows that ‖w‖₁ ≥ Σρ / ‖A'ρ‖∞.
+    Any ρ ≥ 0 on the kept rows with y'ρ = 0 shows that ‖w‖ ≥ Σρ / ‖A'ρ‖, in the dual norm.
     """
-    norm = np.abs(coefficients[:-1]).sum()
-    if norm == 0:
+    norm = REGULARISERS(problem.norm_term)
+    size, allowed = norm.size(coefficients[:-1]), 2 * (1 + _GAP / norm.power)
+    if size == 0:
         return True
     X, y = problem.X[rows], problem.y[rows]
     kept = violations(problem, coefficients)[rows] <= MARGIN_TOLERANCE
@@ -42,10 +44,8 @@ def has_least_norm(
         if (signed := balanced(rho[rows])) is not None:
             centred = X - X[0]
             rounding = (2 * len(rows) + 8) * arithmetic.EPSILON * (np.abs(signed) @ np.abs(centred))
-            if norm * (np.abs(signed @ centred) + rounding).max() <= 2 * (1 + _GAP):
+            if size * norm.dual_size(np.abs(signed @ centred) + rounding) <= allowed:
                 return True
-    basis = np.column_stack([X * y[:, None], y])[:, free]
-    solved = rational.solve(exact(basis.T), exact(signs))
-    if solved is None or (signed := balanced(solved)) is None:
+    if (solved := exact_rho()) is None or (signed := balanced(solved)) is None:
         return False
-    return bool(norm * np.abs(rounded(signed @ exact(X))).max() <= 2 * (1 + _GAP))
+    return size * norm.dual_size(np.abs(rounded(signed @ exact(X)))) <= allowed

@@ -9,7 +9,7 @@ from svmproblems import InputError, Status, ZeroOneProblem, datasets
 from svmproblems.zero_one_records import ROWS
 from tests.zero_one_cases import noisy, plain_step, standardised
 from verify.audits.zero_one_admm import audit_admm
-from verify.certificates.zero_one import Point, certify
+from verify.certificates.zero_one import ZeroOnePoint, certify
 from verify.certificates.zero_one_admm import residuals
 
 BLOCKS = ("u", "z", "w", "b", "lam", "v")
@@ -114,7 +114,7 @@ def test_above_2c_it_stays_at_zero():
 def test_it_rests_only_where_sigma_is_at_least_one_over_gamma():
     problem = standardised("heart")
     state = run_admm(problem, tolerance=1e-9).state
-    certificate = certify(Point(problem, np.append(state.z, state.b)), -state.lam)
+    certificate = certify(ZeroOnePoint(problem, np.append(state.z, state.b)), -state.lam)
     assert certificate.worst < 1e-6
     assert state.sigma >= 1 / certificate.gamma
 

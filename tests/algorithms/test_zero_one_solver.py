@@ -8,7 +8,7 @@ from cvxmodels.zero_one import solve_hinge
 from svmproblems import InputError, Status, TooLargeError, ZeroOneProblem, datasets
 from tests.zero_one_cases import enumerated_optimum, line, nasty, noisy, standardised
 from verify.audits.zero_one import audit_zero_one
-from verify.certificates.zero_one import Point, best_constant
+from verify.certificates.zero_one import ZeroOnePoint, best_constant
 
 
 @pytest.mark.parametrize(("rows", "features"), [(60, 4), (15, 40), (300, 25)])
@@ -19,7 +19,7 @@ def test_the_simplex_matches_cvxpy_from_wherever_it_stands(rows, features):
         c = rng.lognormal(size=rows) * (rng.random(rows) < 0.8)
         assert lp.solve(c)
         coefficients, rho = lp.solution()
-        point = Point(problem, coefficients)
+        point = ZeroOnePoint(problem, coefficients)
         value = point.norm + c @ np.maximum(point.u, 0)
         assert value == pytest.approx(solve_hinge(problem, weights=c).relaxed, rel=1e-8)
         assert rho.sum() == pytest.approx(value, rel=1e-8)

@@ -15,31 +15,30 @@ from svmproblems.validation import Array
 from svmproblems.zero_one_records import ZeroOneResult
 from verify.audits.references import References
 from verify.certificates import zero_one as certificates
-from verify.certificates.zero_one import Point
+from verify.certificates import zero_one_rational
+from verify.certificates.zero_one import ZeroOnePoint
 
-FIXED_PATTERN = "the fixed-pattern LP"
-_SURE_SOLVER = "HIGHS"
 # On a small problem, a little branching finds better points that ramp descents miss.
 _FEW_ROWS, _FEW_NODES, _FEW_SECONDS = 120, 200, 5.0
-# The rational simplex is no reference, so it runs even when those have no time.
+# The rational method is no reference, so it runs even when those have no time.
 _LEAST_EXACT_SECONDS = 2.0
 
 
 @dataclass(frozen=True, eq=False)
 class Refutation:
-    """A point that keeps the answer's rows with a smaller ‖w‖₁: in doubles, or else Fractions."""
+    """A point that keeps the answer's rows with a smaller norm: in doubles, or else Fractions."""
 
     coefficients: NDArray[Any]
     norm: float
 
 
 @dataclass(frozen=True, kw_only=True)
-class SecondOpinion:
-    """One solve of the fixed-pattern LP, by the reference's own count and not the certificate's.
+class PatternOpinion:
+    """One solve of the fixed pattern, by the reference's own count and not the certificate's.
 
     Attributes:
-        norm: ‖w‖₁ as the solver gave it.
-        saving: the share of the answer's ‖w‖₁ that this saves, once it keeps the same rows.
+        norm: the norm's term as the solver gave it.
+        saving: the share of the answer's that this saves, once it keeps the same rows.
     """
 
     solver: str
@@ -47,26 +46,27 @@ class SecondOpinion:
     saving: float
 
 
-class Evidence:
+class PatternEvidence:
     """What is known for and against one point.
 
     Attributes:
-        certificate: from the best multipliers so far.
-        refutation: a point that keeps the same rows with a smaller ‖w‖₁, if one is in hand.
+        certificate, source: from the best multipliers so far, and who proposed them.
+        refutation: a point that keeps the same rows with a smaller norm, if one is in hand.
         best: the point with the least objective, of any pattern.
-        opinions: every point that CVXPY gave for the fixed-pattern LP, whether it agrees or not.
+        opinions: every point that CVXPY gave for the fixed pattern, whether it agrees or not.
         disputed_rows: those that the reference and the certificate do not both keep or both lose.
         gamma_is_largest: whether γ* has been maximised over the multipliers.
         searched: whether a search for a point better than the constant came to its end.
-        out_of_time: whether the rational simplex was stopped.
+        out_of_time: whether the rational method was stopped.
     """
 
-    def __init__(self, point: Point, tolerance: float, references: References) -> None:
+    def __init__(self, point: ZeroOnePoint, tolerance: float, references: References) -> None:
         self.point, self.tolerance, self.references = point, tolerance, references
         self.certificate = certificates.certify(point, certificates.solve_multipliers(point))
+        self.source, self.task = "the KKT equations", f"the fixed-pattern {point.term.program}"
         self.refutation: Refutation | None = None
         self.best = point
-        self.opinions: list[SecondOpinion] = []
+        self.opinions: list[PatternOpinion] = []
         self.disputed_rows = 0
         self._guide, self.out_of_time = point, False
         self.gamma_is_largest, self.searched = point.is_flat, False
@@ -85,7 +85,7 @@ class Evidence:
     def is_settled(self) -> bool:
         return self.is_stationary or self.refutation is not None
 
-    def offer_multipliers(self, proposal: Array | Rationals) -> bool:
+    def offer_multipliers(self, proposal: Array | Rationals, source: str) -> bool:
         """Keep the multipliers if they prove more. Return whether they prove stationarity."""
         offered, held = certificates.certify(self.point, proposal), self.certificate
         proves = offered.worst <= self.tolerance
@@ -94,18 +94,18 @@ class Evidence:
         else:
             better = offered.worst < held.worst
         if better:
-            self.certificate = offered
+            self.certificate, self.source = offered, source
         return proves
 
     def offer_point(self, coefficients: Array) -> None:
         point = self.point
         if not np.isfinite(coefficients).all():
             return
-        given = Point(point.problem, coefficients, point.margin)
+        given = ZeroOnePoint(point.problem, coefficients, point.margin)
         for rival in filter(None, [given, certificates.tightened(point, coefficients)]):
             if rival.objective < self.best.objective:
                 self.best = rival
-            if rival.norm < self._guide.norm and rival.kept[point.kept].all():
+            if rival.size < self._guide.size and rival.kept[point.kept].all():
                 self._guide = rival
             least = self.refutation is None or rival.norm < self.refutation.norm
             if least and certificates.is_refuted_by(point, rival, self.tolerance):
@@ -126,13 +126,16 @@ class Evidence:
 
         point, problem = self.point, self.point.problem
         u = zero_one.violations(problem, point.coefficients)
-        disputed = ((u <= point.margin) != point.kept) & ~(np.abs(u - point.margin) < 1e-10)
+        kept = (u <= point.margin) & (problem.costs > 0)
+        disputed = (kept != point.kept) & ~(np.abs(u - point.margin) < 1e-10)
         self.disputed_rows = int(disputed.sum())
         if point.is_flat:
             return
-        for solver in dict.fromkeys([zero_one.lp_solver(reference), _SURE_SOLVER]):
+        for solver in dict.fromkeys(
+            zero_one.solver_for(problem, name) for name in (reference, None)
+        ):
             fit = self.references.ask(
-                FIXED_PATTERN,
+                self.task,
                 lambda name, left: zero_one.solve_fixed_pattern(
                     problem, point.kept, name, left, point.coefficients
                 ),
@@ -141,27 +144,26 @@ class Evidence:
             )
             if fit is None or fit.rho is None or not np.isfinite(fit.coefficients).all():
                 continue
-            self.offer_multipliers(fit.rho)
-            opinion = SecondOpinion(
+            self.offer_multipliers(fit.rho, fit.solver)
+            opinion = PatternOpinion(
                 solver=fit.solver,
-                norm=float(np.abs(fit.w).sum()),
+                norm=zero_one.norm_of(problem).value(fit.w),
                 saving=zero_one.saving(problem, point.kept, point.coefficients, fit.coefficients),
             )
             self.opinions.append(opinion)
-            if self.is_settled and opinion.saving >= -2 * point.margin:
+            if self.is_settled and opinion.saving >= -2 * point.term.power * point.margin:
                 return
 
     def _solve_in_rationals(self) -> None:
-        from verify.certificates import zero_one_lp
-
         left = backends.countdown(max(self.references.seconds_left / 2, _LEAST_EXACT_SECONDS))
-        for vertex, coefficients, rho in zero_one_lp.proposals(self.point, self._guide, left):
+        for vertex, coefficients, rho in zero_one_rational.proposals(self.point, self._guide, left):
             self.offer_point(coefficients)
-            self.offer_multipliers(rho)
+            self.offer_multipliers(rho, "rational arithmetic")
             if not self.refutation and certificates.is_refuted_exactly(
                 self.point, vertex, self.tolerance
             ):
-                norm = rational.nearest(np.abs(vertex[:-1]).sum())
+                power = self.point.term.power
+                norm = rational.nearest((np.abs(vertex[:-1]) ** power).sum() / power)
                 self.refutation = Refutation(rational.fractions(vertex), norm)
             if self.is_settled:
                 return
@@ -176,20 +178,15 @@ class Evidence:
             rho = self.certificate.rho
             rows = point.active | (rho > self.tolerance * rho.max())
             with contextlib.suppress(TooLargeError):
-                flattest = zero_one.flattest_multipliers(
-                    problem,
-                    rows,
-                    rho.sum() * (1 - 1e-9),
-                    _SURE_SOLVER,
-                    self.references.seconds_left,
-                )
-                self.gamma_is_largest = self.offer_multipliers(flattest)
+                left = self.references.seconds_left
+                flattest = zero_one.flattest_multipliers(problem, rows, rho, left)
+                self.gamma_is_largest = self.offer_multipliers(flattest, "HIGHS")
         if point.is_trivial and not self.is_beaten:
             fit = self.references.ask(
                 "a point better than the constant",
                 lambda name, left: zero_one.search(problem, name, left, point.objective),
                 self._take,
-                solver=_SURE_SOLVER,
+                solver=zero_one.solver_for(problem),
             )
             if fit is None:
                 return

@@ -11,7 +11,7 @@ from svmproblems import GlobalInterval, Status, ZeroOneProblem
 from svmproblems.zero_one_records import ZeroOneResult
 from verify.audits import grades
 from verify.audits.references import DEFAULT_TIME_LIMIT
-from verify.audits.zero_one import Answer, coefficients_of
+from verify.audits.zero_one import ZeroOneAnswer, coefficients_of
 from verify.certificates import zero_one as certificates
 
 Bound = Literal["lower", "upper", "none"]
@@ -24,8 +24,8 @@ class Rung:
     Attributes:
         kind: the class of problem.
         value: the model's own objective.
-        bound: what `value` is to the global optimum of (12).
-        objective: (12), recounted at the model's point. Any such figure is an upper bound.
+        bound: what `value` is to the global optimum.
+        objective: the L0/1 objective at the model's point. Any such figure is an upper bound.
     """
 
     name: str
@@ -39,20 +39,21 @@ class Rung:
 
 def ladder(
     problem: ZeroOneProblem,
-    answer: Answer | None = None,
+    answer: ZeroOneAnswer | None = None,
     *,
     solver: str = "CLARABEL",
     time_limit: float | None = DEFAULT_TIME_LIMIT,
     interval: GlobalInterval | None = None,
 ) -> tuple[Rung, ...]:
-    """The constant, the LPs of CVXPY, the answer, and the lower bounds.
+    """The constant, the convex models of CVXPY, the answer, and the lower bounds.
 
     The fixed pattern is the ramp's. `interval`, from an exact solve, adds the mixed-integer row.
     """
     from cvxmodels import zero_one, zero_one_exact
 
-    left, solver = backends.countdown(time_limit), zero_one.lp_solver(solver)
+    left, solver = backends.countdown(time_limit), zero_one.solver_for(problem, solver)
     constant = certificates.best_constant(problem)
+    program = constant.term.program
     hinge = zero_one.solve_hinge(problem, solver, left() / 2)
     ramp = zero_one.solve_ramp(problem, solver, left() / 2, hinge)
     pattern = zero_one.polish(problem, ramp.coefficients, solver, left() / 2)
@@ -76,24 +77,24 @@ def ladder(
 
     rungs = [
         given("constant classifier", constant.objective),
-        solved("hinge", "LP", hinge),
+        solved("hinge", program, hinge),
         solved(f"ramp, δ = {zero_one.RAMP_WIDTHS[-1]:g}", "DCA", ramp),
-        solved("fixed pattern of the ramp", "LP", pattern),
+        solved("fixed pattern of the ramp", program, pattern),
     ]
-    points: list[Answer] = [constant.coefficients, pattern]
+    points: list[ZeroOneAnswer] = [constant.coefficients, pattern]
     if answer is not None:
         rungs.append(given("this answer", _recount(problem, answer)))
         points.append(answer)
     best = min(points, key=lambda each: np.nan_to_num(_recount(problem, each), nan=math.inf))
     relaxed = zero_one_exact.big_m_bound(problem, left(), coefficients_of(problem, best))
     least = np.nanmin([*(rung.objective for rung in rungs), interval.upper if interval else np.inf])
-    rungs.append(_lower("big-M, relaxed", "LP", relaxed, math.nan, least))
+    rungs.append(_lower("big-M, relaxed", program, relaxed, math.nan, least))
     if interval is not None:
-        rungs.append(_lower("big-M, binary", "MILP", interval, interval.upper, least))
+        rungs.append(_lower("big-M, binary", f"MI{program}", interval, interval.upper, least))
     return tuple(rungs)
 
 
-def _recount(problem: ZeroOneProblem, answer: Answer) -> float:
+def _recount(problem: ZeroOneProblem, answer: ZeroOneAnswer) -> float:
     return certificates.objective(problem, coefficients_of(problem, answer))
 
 

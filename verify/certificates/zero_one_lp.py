@@ -1,74 +1,34 @@
 """The fixed-pattern LP in rational arithmetic, for data on which doubles settle nothing.
 
-It only proposes: the functions of `zero_one` decide what its output shows.
-
 The method minimises ‖w‖₁ + M Σ (u_i)+ over the kept rows. No multiplier of the LP exceeds ‖w‖₁, so
 with a larger M the two have the same solutions, and every vertex can be a start. A vertex holds
 some rows on the margin and frees as many coefficients, of which b is always the first.
 """
 
-from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 from numpy.typing import ArrayLike
 
-from svmproblems import arithmetic, rational
-from svmproblems.rational import Rationals, exact, rounded
+from svmproblems import rational
+from svmproblems.rational import Rationals, exact
 from svmproblems.validation import Array
-from verify.certificates.zero_one import Point
 
-_ROWS_AT_A_TIME = 50
-_MOST_ENTRIES = 2_000_000
 # Each margin is raised by a different share of this, so that every pivot gains and none cycles.
 _PERTURBATION = 2.0**-100
 
 
-def proposals(
-    point: Point, guide: Point, left: Callable[[], float]
-) -> Iterator[tuple[Rationals, Array, Rationals]]:
-    """For ever more of the kept rows: the solution, doubles close to it, and its multipliers.
-
-    It starts from the vertex that `guide` suggests, and stops when no seconds are `left`.
-    """
-    problem, rows, waiting = point.problem, np.zeros(0, int), point.kept.copy()
-    if len(np.unique(problem.y[waiting])) < 2:
-        return
-    while waiting.any() and left() > 0:
-        for label in (-1, 1):
-            index = np.flatnonzero(waiting & (problem.y == label))
-            batch = _ROWS_AT_A_TIME + int(guide.support.sum())
-            rows = np.append(rows, index[np.argsort(-guide.u[index], kind="stable")[:batch]])
-        if len(rows) * problem.n_coefficients > _MOST_ENTRIES:
-            return
-        rows = rows[np.argsort(np.abs(guide.u[rows]), kind="stable")]
-        simplex = _Simplex(problem.X[rows], problem.y[rows], 2 * exact(point.norm).item())
-        simplex.start(_where(guide.support))
-        while simplex.pivot():
-            if left() == 0:
-                return
-        rho = np.full(problem.n_rows, fmpq(0))
-        rho[rows], held = simplex.rho, rows[simplex.held[0]]
-        found = arithmetic.with_intercept(rounded(simplex.x[1:]), problem.X[held], problem.y[held])
-        yield np.roll(simplex.x, -1), found, rho
-        guide = Point(problem, found)
-        waiting = point.kept & (guide.u > 1e-10)
-        waiting[rows] = False
-
-
-class _Simplex:
+class RationalSimplex:
     """The rows y_i (1, x_i), and the vertex x = (b, w) with its multipliers `rho`."""
 
-    def __init__(self, X: Array, y: Array, M: Any) -> None:
-        self.A, self.M = exact(np.column_stack([y, X * y[:, None]])), M
+    def __init__(self, X: Array, y: Array, support: list[int], size: float) -> None:
+        """Hold the first rows that are independent on the features of `support`."""
+        self.A, self.M = exact(np.column_stack([y, X * y[:, None]])), 2 * exact(size).item()
         self.by_rows = _matrix(self.A)
         self.by_columns = self.by_rows.transpose()
         self.e = 1 + exact(_PERTURBATION * np.random.default_rng(0).random(len(y)))
         self.spread = np.append(0, np.ptp(exact([X.min(axis=0), X.max(axis=0)]), axis=0))
-
-    def start(self, support: list[int]) -> None:
-        """Hold the first rows that are independent on these features."""
         free = np.array([-1, *support]) + 1
         self.held = _independent_columns(self.A[: 2 * len(free), free].T)
         self.free = free[_independent_columns(self.A[self.held][:, free])].tolist()

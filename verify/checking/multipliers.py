@@ -11,7 +11,7 @@ from verify.audits.verdicts import Audit, Check, Verdict
 from verify.certificates import s3vm, surface
 from verify.certificates.kkt import kkt_residuals
 from verify.certificates.prox import soft
-from verify.certificates.zero_one import Point
+from verify.certificates.zero_one import ZeroOnePoint
 from verify.diagnosis.slips import Slip
 
 # A gap ε allows errors of about √ε in w and in the multipliers. Beyond this many times that,
@@ -68,7 +68,7 @@ def _factor(sub: Subproblem, w: Array, mu: Array) -> float:
 
 
 def _of_zero_one(problem: ZeroOneProblem, coefficients: Array) -> _Residuals:
-    point = Point(problem, coefficients)
+    point = ZeroOnePoint(problem, coefficients)
 
     def residuals(rho: Array) -> dict[str, float]:
         total = np.abs(rho).sum() or 1.0

@@ -13,7 +13,7 @@ from tests.zero_one_cases import enumerated_optimum, line, nasty, noisy, standar
 from verify.audits.zero_one import audit_zero_one
 from verify.audits.zero_one_ladder import ladder
 from verify.certificates import zero_one as certificates
-from verify.certificates import zero_one_lp
+from verify.certificates import zero_one_rational
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,7 @@ def test_without_evidence_a_wrong_point_is_inconclusive_not_failed(monkeypatch):
     # Both rows lie on the margin, but the weight is on the dearer of two features.
     problem = ZeroOneProblem([[1, 2], [-1, -2]], [1, -1], c=5)
     assert audit_zero_one(problem, [1, 0, 0], solver=None).better_point.tolist() == [0, 0.5, 0]
-    monkeypatch.setattr(zero_one_lp, "_MOST_ENTRIES", 0)
+    monkeypatch.setattr(zero_one_rational, "_MOST_ENTRIES", 0)
     audit = audit_zero_one(problem, [1, 0, 0], solver=None, exact=10)
     assert audit.verdict == "fail"  # by the mixed-integer model's point
     audit = audit_zero_one(problem, [1, 0, 0], solver=None)
@@ -127,7 +127,7 @@ def test_a_bug_shared_by_solver_and_certificate_is_caught_by_cvxpy():
         assert "pass" not in list(verdicts(audit).values())[1:]
 
         margins = property(lambda at: affine(blind.X, at.w, at.coefficients[-1]))
-        patch.setattr(certificates.Point, "_enclosure", margins)
+        patch.setattr(certificates.ZeroOnePoint, "_enclosure", margins)
         audit = audit_zero_one(problem, fit)  # now the certificate rejects that point too
         assert list(verdicts(audit).values()) == ["pass"] * 4 + ["inconclusive"]
         assert "by its own count CLARABEL has a better point" in audit.checks[-1].note
@@ -142,7 +142,7 @@ def test_a_pattern_that_the_two_derivations_count_differently_is_inconclusive(mo
 
 
 def test_rows_that_only_the_certificate_keeps_are_disputed_though_the_lp_is_infeasible(monkeypatch):
-    monkeypatch.setattr(certificates.Point, "kept", np.ones(5, bool))
+    monkeypatch.setattr(certificates.ZeroOnePoint, "kept", np.ones(5, bool))
     audit = audit_zero_one(line(), [1, 0])
     assert verdicts(audit)["CVXPY keeps the same rows"] == "inconclusive"
     assert "CVXPY gave no point" in audit.notes[0]

@@ -15,8 +15,8 @@ from svmproblems import ZeroOneProblem, arithmetic, rational
 from svmproblems.exchange import read_case
 from tests.zero_one_cases import nasty, noisy
 from verify.audits.zero_one import audit_zero_one
-from verify.certificates import zero_one_lp
-from verify.certificates.zero_one import Point, certify
+from verify.certificates import zero_one_rational
+from verify.certificates.zero_one import ZeroOnePoint, certify
 
 FAULTS = Path(__file__).parents[2] / "faults" / "verdicts"
 
@@ -56,15 +56,15 @@ def test_a_row_that_only_rounding_loses_is_kept(solver):
 def test_the_margins_tolerance_is_applied_exactly():
     # u = 1e-6 ∓ 1e-30 on the first row.
     problem = ZeroOneProblem([[1, 1, 1], [-1, 0, 0]], [1, -1])
-    assert Point(problem, np.array([1, -1e-6, 1e-30, 0])).kept[0]
-    assert not Point(problem, np.array([1, -1e-6, -1e-30, 0])).kept[0]
+    assert ZeroOnePoint(problem, np.array([1, -1e-6, 1e-30, 0])).kept[0]
+    assert not ZeroOnePoint(problem, np.array([1, -1e-6, -1e-30, 0])).kept[0]
 
 
 def test_a_column_that_rounding_hides_is_not_forgiven():
     """The pull on the second column is 4, in sums of 1e16. An allowance would take it for 0."""
     X = [[1, 1e16 + 8], [1, -1e16 + 8], [-1, 1e16], [-1, -1e16]]
     problem = ZeroOneProblem(X, [1, 1, -1, -1], c=5)
-    assert certify(Point(problem, np.array([1.0, 0, 0])), np.ones(4)).gap >= 0.75
+    assert certify(ZeroOnePoint(problem, np.array([1.0, 0, 0])), np.ones(4)).gap >= 0.75
 
 
 def test_where_no_doubles_are_better_the_better_point_is_rational():
@@ -77,9 +77,11 @@ def test_where_no_doubles_are_better_the_better_point_is_rational():
 @pytest.mark.parametrize("seed", range(30))
 def test_the_rational_simplex_matches_highs_from_any_start(seed):
     problem, rng = nasty(seed), np.random.default_rng(seed)
-    point = Point(problem, 3 * solve_zero_one(problem, effort=0, max_iterations=200).coefficients)
-    guide = Point(problem, rng.normal(size=problem.n_coefficients))
-    found = list(zero_one_lp.proposals(point, guide, lambda: 1.0))
+    point = ZeroOnePoint(
+        problem, 3 * solve_zero_one(problem, effort=0, max_iterations=200).coefficients
+    )
+    guide = ZeroOnePoint(problem, rng.normal(size=problem.n_coefficients))
+    found = list(zero_one_rational.proposals(point, guide, lambda: 1.0))
     assert bool(found) == point.w.any()
     for vertex, _, rho in found[-1:]:
         least = np.abs(solve_fixed_pattern(problem, point.kept).w).sum()
@@ -96,7 +98,7 @@ def test_on_hostile_columns_the_tolerance_divides_pass_from_fail(seed):
     assert audit_zero_one(problem, fit, solver=None)
 
     def scaled(factor):
-        row = Point(problem, fit.coefficients).active.argmax()
+        row = ZeroOnePoint(problem, fit.coefficients).active.argmax()
         return arithmetic.with_intercept(factor * fit.w, problem.X[row], factor * problem.y[row])
 
     assert audit_zero_one(problem, scaled(1 + 0.95e-6), solver=None)
@@ -106,4 +108,6 @@ def test_on_hostile_columns_the_tolerance_divides_pass_from_fail(seed):
 def test_highs_claims_no_bound_that_a_faint_direction_could_break():
     twins, answer = stored("cancelling_l01")
     problem = replace(twins, c=1e11)
-    assert solve_zero_one_exact(problem, 10).lower <= Point(problem, np.array(answer)).objective
+    assert (
+        solve_zero_one_exact(problem, 10).lower <= ZeroOnePoint(problem, np.array(answer)).objective
+    )

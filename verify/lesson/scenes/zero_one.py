@@ -15,7 +15,7 @@ from svmproblems import Status, ZeroOneProblem
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import ZeroOneResult
 from verify import plots
-from verify.certificates.zero_one import Point, certify, prox_distance
+from verify.certificates.zero_one import ZeroOnePoint, certify, prox_distance
 from verify.lesson.exhibits import Exhibit, Menu, Slider, View, grid, stage
 from verify.plots.canvas import GREEN, GREY, INK, ORANGE, label, legend
 
@@ -124,10 +124,10 @@ def cycling(sigma: float | None) -> View:
 
 
 @cache
-def resting_point() -> tuple[Point, Array, float]:
+def resting_point() -> tuple[ZeroOnePoint, Array, float]:
     """The solver's answer, its verified multipliers ρ, and the audit's γ*."""
     result = algorithms.solve_zero_one(mixed())
-    point = Point(mixed(), result.coefficients)
+    point = ZeroOnePoint(mixed(), result.coefficients)
     assert result.rho is not None
     return point, certify(point, result.rho).rho, verify.audit(mixed(), result).facts["γ*"]
 
