@@ -1,14 +1,9 @@
 """Iterates of the S3VM's solvers, in the paper's letters, as anyone's solver can record them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from svmproblems.validation import Array
-
-if TYPE_CHECKING:
-    from svmproblems.results import SubproblemResult
 
 State = TypeVar("State")
 
@@ -66,7 +61,7 @@ class DCAStep:
     """One step of Algorithm 1: linearise at w, then solve (18) for w_next.
 
     The linearisation is kept as raw arrays, because a wrong one may not make a valid Subproblem.
-    `objective` is the solver's own F(w_next), and `inner` its record of the solve, if any.
+    `objective` is the solver's own F(w_next), and `inner` the solve's SubproblemResult, if any.
     """
 
     w: Array
@@ -75,4 +70,4 @@ class DCAStep:
     gamma_bar: Array
     w_next: Array
     objective: float | None = None
-    inner: SubproblemResult | None = field(default=None, repr=False)
+    inner: Any = field(default=None, repr=False)

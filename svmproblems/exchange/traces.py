@@ -1,8 +1,7 @@
-"""Traces in files. The case's model says which method ran: sGS-ADMM, DCA or the L0/1 ADMM."""
+"""Traces in files. A file that names no method in `trace_method` follows its case's usual one."""
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -12,15 +11,16 @@ from svmproblems.errors import InputError
 from svmproblems.exchange import containers, iterates
 from svmproblems.exchange.fields import Fields
 from svmproblems.exchange.iterates import Iterate
-from svmproblems.problems import Problem, S3VMProblem, Subproblem, ZeroOneProblem, underlying
-from svmproblems.traces import DCAStep, SGSState, Transition
-from svmproblems.zero_one_records import READINGS, ROWS, ZeroOneState
+from svmproblems.method import DCA, METHODS, Method, method_of, usual_method
+from svmproblems.problems import Problem, underlying
+from svmproblems.traces import DCAStep, Transition
+from svmproblems.zero_one_records import ROWS
 
 Trace = tuple[Any, ...]
-"""Transitions of SGSState or of ZeroOneState, or DCASteps, whose linearisations may be None."""
+"""Transitions of an ADMM's states, or DCASteps, whose linearisations may be None."""
 
-_PREFIX = "trace_"
-_LINEARISATION = ("w_bar", "eta_bar", "gamma_bar")
+_PREFIX, _DECLARED = "trace_", "trace_method"
+_LINEARISATION = tuple(DCA.blocks[1])
 
 
 def read_trace(path: files.PathLike, problem: Problem) -> Trace:
@@ -40,12 +40,15 @@ def is_bare(fields: Fields, problem: Problem) -> bool:
     # Without a second variable, a matrix is more likely to be a mistake than a trace.
     if not any(name in fields for name in ("z", "w_bar", "iteration")):
         return False
-    shape, length = fields.array("w").shape, _lengths(problem)["w"]
+    shape, length = fields.array("w").shape, _method(fields, problem).sizes(problem)["w"]
     return length in shape and int(np.prod(shape)) > max(length, underlying(problem).n_coefficients)
 
 
 def from_fields(outer: Fields, problem: Problem) -> Trace:
-    lengths = _lengths(problem) | {"iteration": 1}
+    method = _method(outer, problem)
+    sizes = method.sizes(problem) | dict.fromkeys(method.parameters, 1)
+    sizes.pop("w_next", None)  # in a file it is the next iterate's w
+    lengths = sizes | {"iteration": 1}
     stored = outer.raw("trace") if "trace" in outer else None
     if isinstance(stored, list | tuple):
         records = iterates.from_records(stored, lengths)
@@ -55,23 +58,24 @@ def from_fields(outer: Fields, problem: Problem) -> Trace:
         records = iterates.from_matrices(inner, lengths, _LINEARISATION)
     if len(records) < 2:
         raise InputError("a trace needs w at two iterates or more: the start, and what followed")
-    if isinstance(problem, S3VMProblem):
-        return tuple(_dca_steps(records, lengths))
-
-    step = "tau" if isinstance(problem, Subproblem) else "eta"
-    for name in ("sigma", step):
+    if method is DCA:
+        return tuple(_dca_steps(records, sizes))
+    for name in method.parameters:
         if name in outer and not any(name in record for record in records):
             records = [record | {name: outer.vector(name, 1)} for record in records]
-    pairs = _consecutive(records)
-    if isinstance(problem, Subproblem):
-        return tuple(_sgs_transition(*pair, lengths) for pair in pairs)
-    variants = {
+    readings = {
         name: fields.choice(name, ROWS)
         for fields in (outer, inner)
-        for name in READINGS
+        for name in method.readings
         if name in fields
     }
-    return tuple(_zero_one_transition(*pair, lengths, variants) for pair in pairs)
+    return tuple(_transition(method, *pair, sizes, readings) for pair in _consecutive(records))
+
+
+def _method(fields: Fields, problem: Problem) -> Method:
+    if _DECLARED not in fields:
+        return usual_method(problem)
+    return METHODS[fields.choice(_DECLARED, tuple(METHODS))].on(problem)
 
 
 def _matrices(outer: Fields, stored: Any) -> Fields:
@@ -83,21 +87,6 @@ def _matrices(outer: Fields, stored: Any) -> Fields:
     return (
         Fields({name[len(_PREFIX) :]: outer.raw(name) for name in prefixed}) if prefixed else outer
     )
-
-
-def _lengths(problem: Problem) -> dict[str, int]:
-    if isinstance(problem, ZeroOneProblem):
-        groups = {"u lam": problem.n_rows, "z w v": problem.n_features, "b sigma eta": 1}
-    elif isinstance(problem, S3VMProblem):
-        groups = {"w w_bar": problem.n_coefficients, "eta_bar gamma_bar": problem.n_unlabeled}
-    else:
-        groups = {
-            "w_half w z s4": problem.problem.n_coefficients,
-            "xi r1 s1": problem.problem.n_labeled,
-            "eta gamma r2 r3 s2 s3": problem.problem.n_unlabeled,
-            "sigma tau": 1,
-        }
-    return {name: length for names, length in groups.items() for name in names.split()}
 
 
 def _consecutive(records: Sequence[Iterate]) -> list[tuple[int, Iterate, Iterate]]:
@@ -115,49 +104,31 @@ def _consecutive(records: Sequence[Iterate]) -> list[tuple[int, Iterate, Iterate
     return pairs
 
 
-def _complete(record: Iterate, lengths: Mapping[str, int], iteration: int) -> dict[str, Any]:
-    wanted = {name: length for name, length in lengths.items() if name != "iteration"}
-    if missing := [name for name, length in wanted.items() if length and name not in record]:
+def _complete(record: Iterate, sizes: Mapping[str, int], iteration: int) -> dict[str, Any]:
+    if missing := [name for name, size in sizes.items() if size and name not in record]:
         raise InputError(f"iterate {iteration} of the trace lacks {', '.join(missing)}")
-    return {name: record.get(name, np.zeros(0)) for name in wanted}
+    return {name: record.get(name, np.zeros(0)) for name in sizes}
 
 
-def _both(
-    iteration: int, before: Iterate, after: Iterate, lengths: Mapping[str, int], unread: str
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The earlier iterate may lack what no update reads from it, as a start often does."""
-    new = _complete(after, lengths, iteration)
-    old = _complete({name: new[name] for name in unread.split()} | before, lengths, iteration - 1)
-    for state in (old, new):
-        state["sigma"] = validation.weight("sigma in the trace", state["sigma"][0])
-    return old, new
-
-
-def _sgs_transition(
-    iteration: int, before: Iterate, after: Iterate, lengths: Mapping[str, int]
-) -> Transition[SGSState]:
-    # σ and τ are those with which the later iterate was computed.
-    before = {name: values for name, values in before.items() if name != "sigma"}
-    old, new = _both(iteration, before, after, lengths, "w_half sigma tau")
-    old["tau"] = new["tau"] = float(new["tau"][0])
-    return Transition(iteration, SGSState(**old), SGSState(**new))
-
-
-def _zero_one_transition(
+def _transition(
+    method: Method,
     iteration: int,
     before: Iterate,
     after: Iterate,
-    lengths: Mapping[str, int],
-    variants: Mapping[str, Any],
-) -> Transition[ZeroOneState]:
-    old, new = _both(iteration, before, after, lengths, "u z sigma eta")
-    eta = validation.weight("eta in the trace", new["eta"][0])
+    sizes: Mapping[str, int],
+    readings: Mapping[str, str],
+) -> Transition[Any]:
+    """It ran with the parameters of the later iterate. A start may lack what no update reads."""
+    new = _complete(after, sizes, iteration)
+    lent = {name: new[name] for name in (*method.unread, *method.parameters)}
+    old = _complete(lent | before, sizes, iteration - 1)
     for state in (old, new):
-        state.update(variants, b=float(state["b"][0]), eta=eta)
-    start, end = ZeroOneState(**old), ZeroOneState(**new)
-    # v is λ1/σ, and λ1 is what a change of σ leaves alone.
-    start = replace(start, v=start.v * (start.sigma / end.sigma), sigma=end.sigma)
-    return Transition(iteration, start, end)
+        state.update(readings, **{name: float(state[name][0]) for name in method.numbers})
+    sigma = validation.weight("sigma in the trace", new["sigma"])
+    for name in method.over_sigma:  # a change of σ leaves the multiplier itself alone
+        old[name] = old[name] * (validation.weight("sigma in the trace", old["sigma"]) / sigma)
+    old |= {name: new[name] for name in method.parameters}
+    return Transition(iteration, method.record(**old), method.record(**new))
 
 
 def _dca_steps(records: Sequence[Iterate], lengths: Mapping[str, int]) -> Iterator[DCAStep]:
@@ -174,17 +145,20 @@ def as_fields(trace: Trace) -> dict[str, Any]:
     """The trace as `trace_NAME` matrices, with a row an iterate."""
     if not trace:
         return {}
-    if isinstance(trace[0], DCAStep):
+    method = method_of(trace)
+    if method is DCA:
         names = () if trace[0].w_bar is None else _LINEARISATION
         series = {name: [getattr(step, name) for step in trace] for name in names}
         series["w"] = [trace[0].w, *(step.w_next for step in trace)]
-        return {_PREFIX + name: np.array(rows) for name, rows in series.items()}
-    states: dict[int, dict[str, Any]] = {}
-    for transition in trace:
-        states.setdefault(transition.iteration - 1, asdict(transition.before))
-        states[transition.iteration] = asdict(transition.after)
-    last = states[trace[-1].iteration]
-    return {f"{_PREFIX}iteration": np.array(list(states))} | {
-        _PREFIX + name: value if name in READINGS else np.array([s[name] for s in states.values()])
-        for name, value in last.items()
-    }
+    else:
+        states: dict[int, Any] = {}
+        for transition in trace:
+            states.setdefault(transition.iteration - 1, transition.before)
+            states[transition.iteration] = transition.after
+        series = {"iteration": list(states)} | {
+            name: [getattr(state, name) for state in states.values()]
+            for name in (*method.equations, *method.parameters)
+        }
+    declared = {_PREFIX + name: getattr(trace[-1].after, name) for name in method.readings}
+    matrices = {_PREFIX + name: np.array(rows) for name, rows in series.items()}
+    return {_DECLARED: method.key} | matrices | declared

@@ -2,44 +2,11 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verify.audits.verdicts import Check, Verdict
-
-
-@dataclass(frozen=True, kw_only=True)
-class BlockComparison:
-    """One block of one iteration against its argmin, at the entry where they differ most.
-
-    Attributes:
-        block: the variable's name in the trace, such as "z".
-        index: the worst entry, counted from 0; None for a scalar.
-        error: the relative difference there.
-        quantity: what `expected` and `found` are, if not the block itself.
-        place: a prefix that says which solve of a longer run this is.
-    """
-
-    iteration: int
-    block: str
-    equation: str
-    expected: float
-    found: float
-    error: float
-    tolerance: float
-    verdict: Verdict
-    index: int | None = None
-    quantity: str = ""
-    place: str = ""
-
-    def __str__(self) -> str:
-        entry = self.block if self.index is None else f"{self.block}[{self.index}]"
-        return (
-            f"{self.place}iteration {self.iteration}, the {self.block} update {self.equation}: "
-            f"expected {self.quantity or entry} = {self.expected:.9g}, found {self.found:.9g}"
-        )
+from verify.audits.verdicts import BlockComparison, Check, Verdict
 
 
 def compare_block(

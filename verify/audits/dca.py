@@ -8,19 +8,24 @@ from collections.abc import Sequence
 import numpy as np
 
 from svmproblems import InputError, S3VMProblem, Subproblem
+from svmproblems.method import DCA
 from svmproblems.traces import DCAStep
 from svmproblems.validation import Array
 from verify.audits import answers
-from verify.audits.blocks import BlockComparison, block_check, compare_block, first_departure
+from verify.audits.blocks import block_check, compare_block, first_departure
+from verify.audits.chain import checked
 from verify.audits.claims import objective_check
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.s3vm_references import InnerSolver, S3VMReferences
 from verify.audits.second_opinion import SecondOpinion
 from verify.audits.subproblem import gap_check
-from verify.audits.verdicts import Audit, Check, Verdict
+from verify.audits.verdicts import Audit, BlockComparison, Check, Verdict
 from verify.certificates.gap import Bracket
+from verify.certificates.penalties import PENALTIES
 from verify.certificates.s3vm import Enclosure, enclose_objective, enclose_subproblem
 from verify.certificates.subgradients import Subdifferential
+
+_FAR = 1e100  # a coefficient beyond the bend of any penalty
 
 
 class _Bracket(Bracket):
@@ -72,7 +77,7 @@ def audit_dca(
     """
     tolerance = answers.checked_tolerance(tolerance)
     references = S3VMReferences(solver, time_limit, inner_solver)
-    steps = [_validated(problem, number, step) for number, step in enumerate(steps, 1)]
+    steps = [checked(DCA, problem, step, f" of step {k}") for k, step in enumerate(steps, 1)]
     points = [step.w for step in steps[:1]] + [step.w_next for step in steps]
     F = [enclose_objective(problem, w) for w in points]
 
@@ -117,20 +122,13 @@ def audit_dca(
     )
 
 
-def _validated(problem: S3VMProblem, number: int, step: DCAStep) -> DCAStep:
-    lengths = dict.fromkeys(("w", "w_bar", "w_next"), problem.n_coefficients)
-    lengths |= dict.fromkeys(("eta_bar", "gamma_bar"), problem.n_unlabeled)
-    flat = {
-        k: answers.vector(f"{k} of step {number}", getattr(step, k), n) for k, n in lengths.items()
-    }
-    return DCAStep(**flat, objective=step.objective, inner=step.inner)
-
-
 def _subgradient_comparisons(
     number: int, step: DCAStep, nearest: Subproblem, resolved: bool, tolerance: float
 ) -> list[BlockComparison]:
     problem = nearest.problem
-    blocks = [("eta_bar", "(15)", problem.c2), ("gamma_bar", "(16)", problem.c2)]
+    costs, slope = problem.costs[problem.n_labeled :], problem.penalty_term.slope
+    # Where a row is free or a coefficient unpenalised, an error is measured against the largest.
+    for_rows, for_w = (np.where(x > 0, x, x.max(initial=0.0)) for x in (costs, slope))
     return [
         compare_block(
             number,
@@ -139,10 +137,10 @@ def _subgradient_comparisons(
             getattr(nearest, name),
             getattr(step, name),
             tolerance,
-            scale=scale,
+            scale=for_w if name == "w_bar" else for_rows,
             trusted=resolved or name == "w_bar",
         )
-        for name, equation, scale in [*blocks, ("w_bar", "(17)", problem.lam1)]
+        for name, equation in DCA.blocks[1].items()
     ]
 
 
@@ -161,7 +159,7 @@ def _own_solve(number: int, step: DCAStep, nearest: Subproblem, tolerance: float
 
 def _reuse(solve: _Solve, theirs: DCAStep) -> None:
     sub, inner = solve.bracket.sub, theirs.inner
-    slopes = ("w_bar", "eta_bar", "gamma_bar")
+    slopes = DCA.blocks[1]
     if inner and all(np.array_equal(getattr(sub, name), getattr(theirs, name)) for name in slopes):
         solve.reference = inner.w, solve.bracket.offer(inner.solver, inner.w, inner.mu, inner.v)
 
@@ -236,12 +234,11 @@ def _idle(problem: S3VMProblem, steps: Sequence[DCAStep]) -> list[str]:
     idle = []
     if all(np.array_equal(step.w, step.w_next) for step in steps):
         idle.append("no step moves w")
-    if problem.penalty == "capped" and not any(step.w_bar.any() for step in steps):
-        idle.append("no coefficient is beyond λ/λ1, so the slope of (17) is idle")
-    if problem.n_unlabeled and problem.c2:
-        for name, equation in (("eta_bar", "(15)"), ("gamma_bar", "(16)")):
-            if not any(getattr(step, name).any() for step in steps):
-                idle.append(f"{name} of {equation} is always zero")
+    far_out = PENALTIES(problem.penalty_term).slopes(np.full(problem.n_coefficients, _FAR), float)
+    for name, equation in DCA.blocks[1].items():
+        possible = far_out.usual if name == "w_bar" else problem.costs[problem.n_labeled :]
+        if possible.any() and not any(getattr(step, name).any() for step in steps):
+            idle.append(f"{name} of {equation} is always zero")
     return [f"Another start would show more: {'; '.join(idle)}."] * bool(steps and idle)
 
 

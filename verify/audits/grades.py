@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from svmproblems import GlobalInterval, Status
 from svmproblems.validation import Array
-from verify.audits.verdicts import Check, Verdict
+from verify.audits.verdicts import Check, Verdict, claim
 
 TRIVIAL = "trivial (a constant classifier)"
 GLOBAL = "global"
@@ -28,11 +28,6 @@ def excess(objective: float, lower: float) -> float:
     if not (math.isfinite(objective) and lower > 0):
         return math.inf
     return (objective - lower) / lower
-
-
-def claim(solver: str) -> str:
-    """The words that go with every bound that only a solver vouches for."""
-    return f"{solver}'s claim"
 
 
 def refutes(objective: float, lower: float, tolerance: float = _CLOSED) -> bool:

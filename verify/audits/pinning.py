@@ -7,8 +7,8 @@ import numpy as np
 
 from svmproblems import Problem
 from verify.audits.verdicts import Check, Verdict
+from verify.certificates.parts import Part
 from verify.certificates.starts import suggested_sigma
-from verify.certificates.terms import Term
 
 NAME = "the trace exercises every update and factor"
 # A term is pinned down if an error of a tenth of it would have failed its block.
@@ -25,13 +25,13 @@ class Ledger:
     pinned: dict[str, dict[str, bool]] = field(default_factory=dict)
     needed: set[tuple[str, str]] = field(default_factory=set)
 
-    def read(self, sigma: float, terms: Iterable[Term]) -> bool:
+    def read(self, sigma: float, terms: Iterable[Part]) -> bool:
         """Take the terms of one iteration, and say whether all of them are pinned down by now."""
         with np.errstate(all="ignore"):
             pinned = [self._enter(sigma, term) for term in terms]
         return all(pinned)
 
-    def _enter(self, sigma: float, term: Term) -> bool:
+    def _enter(self, sigma: float, term: Part) -> bool:
         known = self.pinned.setdefault(term.update, {})
         # A missing or doubled σ changes the term by at least this share.
         slips = {term.name: _SLIP}

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from svmproblems.validation import Array
-from verify.audits.blocks import BlockComparison, block_check
-from verify.audits.verdicts import Check, Verdict
+from verify.audits.blocks import block_check
+from verify.audits.verdicts import BlockComparison, Check, Verdict
 
 _ROUNDING = 1e-13
 

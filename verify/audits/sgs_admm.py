@@ -14,34 +14,27 @@ import numpy as np
 
 from cvxmodels.backends import Outcome
 from cvxmodels.sizes import first_iteration_seconds
-from svmproblems import S3VMProblem, S3VMResult, Subproblem, validation
+from svmproblems import S3VMProblem, S3VMResult, Subproblem
+from svmproblems.method import SGS_ADMM
 from svmproblems.traces import SGSState, Transition
 from svmproblems.validation import Array
 from verify.audits import answers, chain, pinning
-from verify.audits.blocks import BlockComparison, block_check, compare_block, first_departure
+from verify.audits.blocks import block_check, compare_block, first_departure
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.s3vm_references import S3VMReferences
 from verify.audits.second_opinion import SecondOpinion, nudged, resolution
-from verify.audits.verdicts import Audit, Check, Verdict
+from verify.audits.verdicts import Audit, BlockComparison, Check, Verdict
 from verify.certificates.sgs_blocks import Expected, Lagrangian
 from verify.certificates.sgs_terms import terms
 
 GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
-# Algorithm 2's five steps: the block of (22), and the fields of the trace with their equations.
-_STEPS: tuple[tuple[str, Mapping[str, str]], ...] = (
-    ("w", {"w_half": "(24)"}),
-    ("slacks", {"xi": "(25)", "eta": "(26)", "gamma": "(27)"}),
-    ("w", {"w": "(29)"}),
-    ("copies", {"r1": "(30)", "r2": "(31)", "r3": "(32)", "z": "(33)"}),
-    ("multipliers", dict.fromkeys(("s1", "s2", "s3", "s4"), "(Step 5)")),
-)
-_ARRAYS = tuple(field for _, equations in _STEPS for field in equations)
-_CARRIED = tuple(field for field in _ARRAYS if field not in ("w_half", "w"))  # no update reads w
+# The part of (22) in which each of Algorithm 2's five steps moves.
+_BLOCKS = ("w", "slacks", "w", "copies", "multipliers")
 # CVXPY repeats up to three iterations, as far as this many estimated seconds go.
 _CVXPY_WORK = 3.0
 
-Solve = tuple[Subproblem, Sequence[Transition[SGSState]]]
+_Traced = tuple[Subproblem, Sequence[Transition[SGSState]]]
 _Sample = tuple[str, Lagrangian, Transition[SGSState]]
 
 
@@ -82,7 +75,10 @@ def audit_inner_traces(
 
 
 def _audit(
-    solves: Mapping[str, Solve], probe: Solve | None, tolerance: float, references: S3VMReferences
+    solves: Mapping[str, _Traced],
+    probe: _Traced | None,
+    tolerance: float,
+    references: S3VMReferences,
 ) -> Audit:
     replay = _Replay(answers.checked_tolerance(tolerance))
     for place, solve in solves.items():
@@ -130,9 +126,9 @@ class _Replay:
 
     def add(self, place: str, sub: Subproblem, transitions: Sequence[Transition[SGSState]]) -> None:
         lagrangian, all_pinned = Lagrangian(sub), False
-        steps = [_validated(sub.problem, each) for each in transitions]
+        steps = [chain.checked_transition(SGS_ADMM, sub, each) for each in transitions]
         for index, step in enumerate(steps):
-            links = chain.links(steps[index - 1], step, _CARRIED, self.tolerance) if index else ()
+            links = chain.links(SGS_ADMM, steps[index - 1], step, self.tolerance) if index else ()
             self.comparisons += [dataclasses.replace(link, place=place) for link in links]
             scales: dict[str, Array] = {}
             for block, equations, state, found in _steps(step):
@@ -150,7 +146,7 @@ def _steps(
 ) -> Iterator[tuple[str, Mapping[str, str], SGSState, dict[str, Array]]]:
     """Each step's block and equations, the state that it ran from, and the values it gave."""
     state = transition.before
-    for block, equations in _STEPS:
+    for block, equations in zip(_BLOCKS, SGS_ADMM.blocks, strict=True):
         found = {_variable(field): getattr(transition.after, field) for field in equations}
         if block == "w" and np.isfinite(found["w"]).all():  # only as the first guess of the argmin
             state = dataclasses.replace(state, w=found["w"])
@@ -250,21 +246,5 @@ def _step_length_check(taus: Sequence[float]) -> Check:
 
 
 def _is_finite(state: SGSState) -> bool:
-    return all(np.isfinite(getattr(state, name)).all() for name in _ARRAYS if name != "w_half")
-
-
-def _validated(problem: S3VMProblem, transition: Transition[SGSState]) -> Transition[SGSState]:
-    """Flat vectors of the right lengths, so that nothing broadcasts."""
-    lengths = dict.fromkeys(_ARRAYS, problem.n_unlabeled)
-    lengths |= dict.fromkeys(("w_half", "w", "z", "s4"), problem.n_coefficients)
-    lengths |= dict.fromkeys(("xi", "r1", "s1"), problem.n_labeled)
-    where = f"of iteration {transition.iteration}"
-
-    def flat(state: SGSState) -> SGSState:
-        fields = {
-            k: answers.vector(f"{k} {where}", getattr(state, k), n) for k, n in lengths.items()
-        }
-        sigma = validation.weight(f"sigma {where}", state.sigma)
-        return SGSState(**fields, sigma=sigma, tau=float(state.tau))
-
-    return Transition(transition.iteration, flat(transition.before), flat(transition.after))
+    read = SGS_ADMM.equations.keys() - {"w_half"}
+    return all(np.isfinite(getattr(state, name)).all() for name in read)

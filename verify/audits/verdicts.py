@@ -1,17 +1,15 @@
 """Checks, and the audit that gathers them. Nothing passes by default, and NaN never passes."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from svmproblems import GlobalInterval, Status
 from svmproblems.validation import Array
 from svmproblems.witness import Witness
-
-if TYPE_CHECKING:
-    from verify.audits.blocks import BlockComparison
+from verify.audits.display import templates
 
 
 class Verdict(StrEnum):
@@ -59,6 +57,43 @@ class Check:
 
 
 @dataclass(frozen=True, kw_only=True)
+class BlockComparison:
+    """One block of one iteration against its argmin, at the entry where they differ most.
+
+    Attributes:
+        block: the variable's name in the trace, such as "z".
+        index: the worst entry, counted from 0; None for a scalar.
+        error: the relative difference there.
+        quantity: what `expected` and `found` are, if not the block itself.
+        place: a prefix that says which solve of a longer run this is.
+    """
+
+    iteration: int
+    block: str
+    equation: str
+    expected: float
+    found: float
+    error: float
+    tolerance: float
+    verdict: Verdict
+    index: int | None = None
+    quantity: str = ""
+    place: str = ""
+
+    def __str__(self) -> str:
+        entry = self.block if self.index is None else f"{self.block}[{self.index}]"
+        return (
+            f"{self.place}iteration {self.iteration}, the {self.block} update {self.equation}: "
+            f"expected {self.quantity or entry} = {self.expected:.9g}, found {self.found:.9g}"
+        )
+
+
+def claim(solver: str) -> str:
+    """The words that go with every bound that only a solver vouches for."""
+    return f"{solver}'s claim"
+
+
+@dataclass(frozen=True, kw_only=True)
 class ReferenceRun:
     """One call of a reference solver, or one that was left out.
 
@@ -103,7 +138,7 @@ class Audit:
     witness: Witness | None = field(default=None, repr=False)
     grade: str | None = None
     interval: GlobalInterval | None = field(default=None, repr=False)
-    departure: "BlockComparison | None" = None
+    departure: BlockComparison | None = None
     references: tuple[ReferenceRun, ...] = field(default=(), repr=False)
     facts: Mapping[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
@@ -117,7 +152,22 @@ class Audit:
         return self.verdict is Verdict.PASS
 
     def _repr_html_(self) -> str:
-        """How a notebook shows it."""
-        from verify.audits import display
+        """How a notebook shows it: a fragment that carries its own style."""
+        return templates().get_template("notebook.html").render(audit=self)
 
-        return display.render(self)
+    def remarks(self) -> Iterator[str]:
+        """The sentences that go under the checks."""
+        if interval := self.interval:
+            source = f"The lower end is {claim(interval.solver)}, and is not verified."
+            yield (
+                f"global optimum in [{interval.lower:.7g}, {interval.upper:.7g}] "
+                f"({interval.solver}, {interval.status}, {interval.seconds:.1f} s). "
+                + (source if interval.lower > 0 else "No lower bound was found.")
+            )
+        yield from self.notes
+
+    def figures(self) -> dict[str, float]:
+        """What was measured besides the checks."""
+        bound = f"lower bound ({claim(self.interval.solver)})" if self.interval else "lower bound"
+        facts = {"objective": self.objective, bound: self.lower_bound, **self.facts}
+        return {name: value for name, value in facts.items() if value is not None}

@@ -8,14 +8,15 @@ import numpy as np
 
 from cvxmodels import backends
 from svmproblems import Status, ZeroOneProblem
+from svmproblems.method import ZERO_ONE_ADMM
 from svmproblems.traces import Transition
 from svmproblems.zero_one_records import ADMMRun, Probe, ZeroOneState
 from verify.audits import answers, chain, pinning
-from verify.audits.blocks import BlockComparison, block_check, first_departure
+from verify.audits.blocks import block_check, first_departure
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.second_opinion import SecondOpinion
-from verify.audits.verdicts import Audit, Check, ReferenceRun, Verdict
-from verify.audits.zero_one_blocks import EQUATIONS, Step, checked
+from verify.audits.verdicts import Audit, BlockComparison, Check, ReferenceRun, Verdict
+from verify.audits.zero_one_blocks import Iteration
 from verify.certificates import zero_one_admm as certificates
 
 SUBJECT = "the L0/1-SSVM's ADMM (18)"
@@ -37,7 +38,9 @@ def audit_admm(
     Large residuals fail a run only if it claims to have met a tolerance that they exceed.
     """
     with np.errstate(all="ignore"):
-        residuals = certificates.residuals(problem, checked(problem, run.state))
+        residuals = certificates.residuals(
+            problem, chain.checked(ZERO_ONE_ADMM, problem, run.state)
+        )
     largest = float(np.max(list(residuals.values())))
     check = Check.at_most("the ADMM's own residuals", "(17)", largest, residual_tolerance)
     false_claim = run.status is Status.CONVERGED and not largest <= run.tolerance * (1 + 1e-6)
@@ -92,7 +95,7 @@ def audit_trace(
         block_check(
             f"{name} update", equation, [c for c in compared if c.equation == equation], note
         )
-        for name, equation in EQUATIONS.items()
+        for name, equation in ZERO_ONE_ADMM.equations.items()
     ]
     checks += chain.chain_check(compared)
     if steps and departure is None:
@@ -112,13 +115,14 @@ def _replay(
     problem: ZeroOneProblem,
     transitions: Sequence[Transition[ZeroOneState]],
     ledger: pinning.Ledger,
-) -> tuple[list[Step], list[BlockComparison]]:
+) -> tuple[list[Iteration], list[BlockComparison]]:
     """The comparisons are in the solver's order. What they pin down goes into the ledger."""
     compared: list[BlockComparison] = []
     with np.errstate(all="ignore"):
-        steps = [Step(problem, transition, ledger.tolerance) for transition in transitions]
+        steps = [Iteration(problem, transition, ledger.tolerance) for transition in transitions]
         for index, step in enumerate(steps):
-            compared += steps[index - 1].links_to(step) if index else ()
+            pair = steps[index - 1].transition, step.transition
+            compared += chain.links(ZERO_ONE_ADMM, *pair, ledger.tolerance) if index else ()
             compared += step.comparisons.values()
     for step in steps:
         if step.is_finite and ledger.read(step.transition.before.sigma, step.terms()):
@@ -127,7 +131,10 @@ def _replay(
 
 
 def _confirm(
-    problem: ZeroOneProblem, steps: list[Step], opinion: SecondOpinion, time_limit: float | None
+    problem: ZeroOneProblem,
+    steps: list[Iteration],
+    opinion: SecondOpinion,
+    time_limit: float | None,
 ) -> ReferenceRun:
     """The same blocks against CVXPY. The exact argmins need no confirmation to give a verdict."""
     task, solver = "the ADMM's blocks", opinion.solver

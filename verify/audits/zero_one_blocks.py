@@ -13,23 +13,23 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmproblems import InputError, ZeroOneProblem, validation
+from svmproblems import ZeroOneProblem
+from svmproblems.method import ZERO_ONE_ADMM
 from svmproblems.traces import Transition
 from svmproblems.validation import Array
-from svmproblems.zero_one_records import READINGS, ROWS, ZeroOneState
-from verify.audits import answers, chain
-from verify.audits.blocks import BlockComparison, compare_block
+from svmproblems.zero_one_records import ZeroOneState
+from verify.audits import chain
+from verify.audits.blocks import compare_block
 from verify.audits.second_opinion import SecondOpinion, nudged, resolution
-from verify.audits.verdicts import Verdict
+from verify.audits.verdicts import BlockComparison, Verdict
 from verify.certificates import zero_one_admm as exact
 from verify.certificates import zero_one_terms
-from verify.certificates.terms import Term
+from verify.certificates.parts import Part
 
 if TYPE_CHECKING:
     from cvxmodels.zero_one_blocks import Blocks
 
 Mask = NDArray[np.bool_]
-EQUATIONS = {"u": "(19)", "z": "(20)", "w": "(21)", "b": "(22)", "lam": "(23)", "v": "(24)"}
 
 # An interior point method places a kink only to about the square root of its gap.
 _REFERENCE_TOLERANCE = 1e-4
@@ -37,33 +37,14 @@ _REFERENCE_TOLERANCE = 1e-4
 _TIES = 10
 
 
-def checked(problem: ZeroOneProblem, state: ZeroOneState) -> ZeroOneState:
-    """The state with flat vectors of the right lengths. NaN is let through, as a finding."""
-    if not isinstance(state, ZeroOneState):
-        raise InputError(f"an L0/1 trace holds ZeroOneState records, not {type(state).__name__}")
-    for reading in READINGS:
-        validation.choice(reading, getattr(state, reading), ROWS)
-    m, n = problem.X.shape
-    return replace(
-        state,
-        u=answers.vector("u", state.u, m),
-        z=answers.vector("z", state.z, n),
-        w=answers.vector("w", state.w, n),
-        b=float(answers.vector("b", state.b, 1)[0]),
-        lam=answers.vector("lam", state.lam, m),
-        v=answers.vector("v", state.v, n),
-        sigma=validation.weight("sigma", state.sigma),
-        eta=validation.weight("eta", state.eta),
-    )
-
-
-class Step:
+class Iteration:
     """The six comparisons of one iteration, in the solver's order, and notes on its variants."""
 
     def __init__(
         self, problem: ZeroOneProblem, transition: Transition[ZeroOneState], tolerance: float
     ) -> None:
-        before, after = checked(problem, transition.before), checked(problem, transition.after)
+        self.transition = chain.checked_transition(ZERO_ONE_ADMM, problem, transition)
+        before, after = self.transition.before, self.transition.after
         self._problem, self._iteration, self._tolerance = problem, transition.iteration, tolerance
         self._before, self._after = before, after
         self._at_w = replace(before, u=after.u, z=after.z)
@@ -95,19 +76,12 @@ class Step:
             **on_T,
             "v": self._compare("v", v, rescale * self._scales["v"]),
         }
-        self.transition = Transition(transition.iteration, before, after)
 
     @property
     def is_finite(self) -> bool:
         return all(math.isfinite(each.error) for each in self.comparisons.values())
 
-    def links_to(self, following: "Step") -> Iterator[BlockComparison]:
-        """What the updates read is carried over. If σ changes, λ1 = σv must stay as it was."""
-        earlier, later = self.transition, following.transition
-        factors = {"v": earlier.after.sigma / later.before.sigma}
-        return chain.links(earlier, later, ("w", "b", "lam", "v"), self._tolerance, factors)
-
-    def terms(self) -> Iterator[Term]:
+    def terms(self) -> Iterator[Part]:
         rows = {"T": self._T} | {name: self._rows(name, self._T) for name in self._on_rows}
         return zero_one_terms.terms(self._problem, self._before, self._after, rows, self._scales)
 
@@ -146,7 +120,7 @@ class Step:
             if self.comparisons[name].verdict is Verdict.FAIL:
                 other = "working_set" if getattr(self._before, f"{name}_rows") == "all" else "all"
                 if compare(self._T | (other == "all")).verdict is Verdict.PASS:
-                    equation = EQUATIONS[name]
+                    equation = ZERO_ONE_ADMM.equations[name]
                     yield f'{equation} follows the other variant: declare {name}_rows = "{other}".'
 
     @property
@@ -213,5 +187,11 @@ class Step:
     ) -> BlockComparison:
         found, tolerance = getattr(self._after, name), tolerance or self._tolerance
         return compare_block(
-            self._iteration, name, EQUATIONS[name], expected, found, tolerance, scale=size
+            self._iteration,
+            name,
+            ZERO_ONE_ADMM.equations[name],
+            expected,
+            found,
+            tolerance,
+            scale=size,
         )

@@ -102,7 +102,7 @@ def _lower(name: str, kind: str, interval: GlobalInterval, objective: float, lea
     """A solver's bound, unless `least`, the best objective in hand, refutes it."""
     refuted = grades.refutes(least, interval.lower)
     return Rung(
-        name=f"{name} ({grades.claim(interval.solver)})",
+        name=f"{name} ({claim(interval.solver)})",
         kind=kind,
         value=0.0 if refuted else interval.lower,
         bound="lower",

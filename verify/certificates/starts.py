@@ -5,10 +5,12 @@ every prox, with no term zero.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from svmproblems import Problem, Subproblem, ZeroOneProblem
+from svmproblems.method import DCA, SGS_ADMM, ZERO_ONE_ADMM, Method, usual_method
 from svmproblems.validation import Array
 from verify.certificates.sgs_blocks import Lagrangian
 
@@ -17,16 +19,12 @@ _SGS_SIGMA = 0.1
 
 def suggested_sigma(problem: Problem) -> float:
     """Well away from 1, and for the L0/1 ADMM below the 2C at which it stops at w = 0."""
-    if not isinstance(problem, ZeroOneProblem):
-        return _SGS_SIGMA
-    return problem.c / 4 if 0.7 < problem.c / 2 < 1.4 else problem.c / 2
+    return _SUGGESTIONS[usual_method(problem)][0](problem)
 
 
 def suggested_start(problem: Problem, sigma: float) -> dict[str, Array]:
     """The variables of iterate 0 by their names in a trace, for this σ. DCA needs none."""
-    if isinstance(problem, ZeroOneProblem):
-        return _zero_one_start(problem, sigma)
-    return _sgs_start(problem, sigma) if isinstance(problem, Subproblem) else {}
+    return _SUGGESTIONS[usual_method(problem)][1](problem, sigma)
 
 
 def _uneven(count: int, phase: float) -> Array:
@@ -36,6 +34,11 @@ def _uneven(count: int, phase: float) -> Array:
 
 def _in_turn(count: int, *values: float) -> Array:
     return np.resize(values, count)
+
+
+def _zero_one_sigma(problem: ZeroOneProblem) -> float:
+    half = problem.c / 2
+    return half / 2 if 0.7 < half < 1.4 else half
 
 
 def _zero_one_start(problem: ZeroOneProblem, sigma: float) -> dict[str, Array]:
@@ -83,3 +86,10 @@ def _sgs_start(sub: Subproblem, sigma: float) -> dict[str, Array]:
     for names, stacked in (("xi eta gamma", slack), ("r1 r2 r3", r), ("s1 s2 s3", s)):
         start |= zip(names.split(), lagrangian.kinds(stacked), strict=True)
     return start
+
+
+_SUGGESTIONS: dict[Method, tuple[Callable[..., float], Callable[..., dict[str, Array]]]] = {
+    DCA: (lambda problem: _SGS_SIGMA, lambda problem, sigma: {}),
+    SGS_ADMM: (lambda sub: _SGS_SIGMA, _sgs_start),
+    ZERO_ONE_ADMM: (_zero_one_sigma, _zero_one_start),
+}

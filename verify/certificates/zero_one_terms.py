@@ -12,7 +12,7 @@ from svmproblems import ZeroOneProblem
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import ZeroOneState
 from verify.certificates import zero_one_admm as exact
-from verify.certificates.terms import Term, share
+from verify.certificates.parts import Part, share
 
 # Rows this close to the threshold of (19), on both sides, tell √(2C/σ) from √(C/σ) and √(4C/σ).
 _BRACKET = 0.75
@@ -25,27 +25,27 @@ def terms(
     new: ZeroOneState,
     rows: Mapping[str, NDArray[np.bool_]],
     scales: Mapping[str, Array | float],
-) -> Iterator[Term]:
+) -> Iterator[Part]:
     """`rows` has T, and the rows that w, b and lam read; `scales` each block's sizes."""
     sigma, T, h = old.sigma, rows["T"], exact.free_u(problem, old)
     shown = functools.partial(share, scale=scales["u"], where=~T)
-    yield Term("u", "Aw", shown(problem.X @ old.w))
-    yield Term("u", "by", shown(old.b))
-    yield Term("u", "λ/σ", shown(old.lam / sigma), True)
-    yield Term("u", "rows with h < 0", shown(np.minimum(h, 0)))
+    yield Part("u", "Aw", shown(problem.X @ old.w))
+    yield Part("u", "by", shown(old.b))
+    yield Part("u", "λ/σ", shown(old.lam / sigma), True)
+    yield Part("u", "rows with h < 0", shown(np.minimum(h, 0)))
     ratio = h / math.sqrt(2 * problem.c / sigma)
     of_sigma = max(_BRACKET, min(sigma, 1 / sigma) ** 0.5 * 1.001)
     for side, near in (("under", np.where(T, ratio, 0)), ("over", np.where(~T, 1 / ratio, 0))):
-        yield Term("u", f"rows just {side} the threshold", share(h, scales["u"], near > _BRACKET))
+        yield Part("u", f"rows just {side} the threshold", share(h, scales["u"], near > _BRACKET))
         shows_sigma = (near > of_sigma) & (of_sigma < 1)
-        yield Term("u", f"σ in rows just {side} the threshold", share(h, scales["u"], shows_sigma))
+        yield Part("u", f"σ in rows just {side} the threshold", share(h, scales["u"], shows_sigma))
 
     shown = functools.partial(share, scale=scales["z"], where=new.z != 0)
     depth = 1 / sigma - np.abs(old.w - old.v)
-    yield Term("z", "w", shown(old.w))
-    yield Term("z", "v", shown(old.v))
-    yield Term("z", "the threshold 1/σ", shown(1 / sigma), True)
-    yield Term("z", "its zeros", share(depth, scales["z"], (new.z == 0) & (old.w != old.v)))
+    yield Part("z", "w", shown(old.w))
+    yield Part("z", "v", shown(old.v))
+    yield Part("z", "the threshold 1/σ", shown(1 / sigma), True)
+    yield Part("z", "its zeros", share(depth, scales["z"], (new.z == 0) & (old.w != old.v)))
 
     at_w = replace(old, u=new.u, z=new.z)
 
@@ -56,22 +56,22 @@ def terms(
         return share(new.w - without, scales["w"])
 
     for name, variable in (("z", "z"), ("v", "v"), ("by", "b"), ("λ/σ", "lam")):
-        yield Term("w", name, functools.partial(in_w, variable), variable == "lam")
+        yield Part("w", name, functools.partial(in_w, variable), variable == "lam")
 
     averaged = rows["b"] / max(rows["b"].sum(), 1)
     centred = np.all(np.abs(problem.X.mean(axis=0)) <= _CENTRED * np.abs(problem.X).max(axis=0))
     if not (centred and old.b_rows == "all"):  # else w drops out of (22)
-        yield Term("b", "the new w", share(averaged @ (problem.X @ (new.w - old.w)), scales["b"]))
+        yield Part("b", "the new w", share(averaged @ (problem.X @ (new.w - old.w)), scales["b"]))
     pull = share(averaged @ (problem.y * old.lam) / sigma, scales["b"])
     # With (22) and (23) both over all rows, y'λ stays at zero.
-    yield Term("b", "λ/σ", pull, True, is_optional=old.b_rows == old.lam_rows == "all")
+    yield Part("b", "λ/σ", pull, True, is_optional=old.b_rows == old.lam_rows == "all")
 
     shown = functools.partial(share, scale=scales["lam"], where=rows["lam"])
-    yield Term("lam", "the step ησ", shown(new.lam - old.lam), True)
-    yield Term("lam", "its old value", shown(old.lam))
+    yield Part("lam", "the step ησ", shown(new.lam - old.lam), True)
+    yield Part("lam", "its old value", shown(old.lam))
     if old.lam_rows != "all":
-        yield Term("lam", "its zeros off T", share(old.lam, scales["lam"], ~T))
+        yield Part("lam", "its zeros off T", share(old.lam, scales["lam"], ~T))
 
-    yield Term("v", "the step η", share(old.eta * (new.z - new.w), scales["v"]))
-    yield Term("v", "z", share(old.eta * new.z, scales["v"]))
-    yield Term("v", "its old value", share(old.v, scales["v"]))
+    yield Part("v", "the step η", share(old.eta * (new.z - new.w), scales["v"]))
+    yield Part("v", "z", share(old.eta * new.z, scales["v"]))
+    yield Part("v", "its old value", share(old.v, scales["v"]))

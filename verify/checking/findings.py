@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from svmproblems.exchange import MODELS, Case
-from verify.audits.blocks import BlockComparison
-from verify.audits.verdicts import Audit, Check, Verdict
+from verify.audits.verdicts import Audit, BlockComparison, Check, Verdict
 from verify.diagnosis.slips import Slip
 from verify.reports.record import Section
 

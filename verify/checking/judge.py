@@ -18,7 +18,7 @@ from verify.checking.claims import audit_claims
 from verify.checking.findings import Finding
 from verify.checking.multipliers import judge_multipliers
 from verify.checking.proposals import fast_solver_if_large
-from verify.diagnosis.answers import Diagnosis
+from verify.diagnosis.answers import EXPLAIN, Diagnosis
 from verify.diagnosis.formulas import wrong_formulas
 from verify.diagnosis.slips import Slip, distinct
 
@@ -98,7 +98,7 @@ class _Work:
                 "The difference is small. An inexact inner solve, single precision or a trace "
                 "saved with few digits would cause it too: --tolerance allows for those."
             )
-        if not (slips or isinstance(problem, S3VMProblem)) and _sigma_changes(trace):
+        if not slips and len(set(traces.sigmas(trace))) > 1:
             self.notes.append("σ varies: each iterate must carry the σ that it was computed with.")
 
     def coefficients(self, w: Array, answer: Answer) -> None:
@@ -140,16 +140,15 @@ class _Work:
         ):
             self.slips.append(slip)
             return
-        traced = trace and not isinstance(problem, S3VMProblem)
         diagnosis = Diagnosis(
             problem=problem,
             w=w,
             failed=failed,
-            sigma=trace[-1].before.sigma if traced else self.case.sigma,
+            sigma=[self.case.sigma, *traces.sigmas(trace)][-1],
             matrices=self.wrong_matrices,
             **self.options,
         )
-        self.slips += diagnosis.slips()
+        self.slips += EXPLAIN[self.case.model](diagnosis)
         if self.slips:
             return
         said = "None of the usual slips explains the answer."
@@ -162,7 +161,3 @@ class _Work:
                 "would a small error in the model. Run longer, and see whether the gap falls."
             )
         self.notes.append(said if trace else f"{said} A trace shows the first wrong update.")
-
-
-def _sigma_changes(trace: Trace) -> bool:
-    return len({each.before.sigma for each in trace}) > 1

@@ -1,18 +1,15 @@
 """A case's G, A, D and B against their definitions: is the model at fault, or the solver?"""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
-from svmproblems import S3VMProblem, Subproblem, ZeroOneProblem
 from svmproblems.exchange import Case
 from svmproblems.validation import Array
 from verify.audits.verdicts import Audit, Check, Verdict
+from verify.diagnosis.matrices import wrong_matrices
 from verify.diagnosis.slips import Slip, distinct
 from verify.matrices import paper_matrix, shapes
-from verify.mutants import lifted, models
-from verify.mutants.lifted import Lifted
 
 
 def shaped(case: Case) -> dict[str, Array]:
@@ -61,29 +58,9 @@ def _errors(name: str, right: Array, given: Array) -> Array:
 
 
 def matrix_slips(case: Case, tolerance: float) -> list[Slip]:
-    return distinct(_slips(case, tolerance))
+    given = shaped(case)
 
-
-def _slips(case: Case, tolerance: float) -> Iterator[Slip]:
     def same(name: str, right: Array) -> bool:
         return bool(_errors(name, right, given[name]).max(initial=0.0) <= tolerance)
 
-    problem, given = case.problem, shaped(case)
-    wrong = [name for name in given if not same(name, paper_matrix(problem, name))]
-    sub = Subproblem.labeled_only(problem) if isinstance(problem, S3VMProblem) else problem
-    y = sub.y if isinstance(sub, ZeroOneProblem) else sub.problem.y
-    if "A" in wrong and same("A", y[:, None] * paper_matrix(problem, "A")):
-        evidence = "In the L0/1 paper row i of A is y_i x_i'. In the S3VM paper D holds the labels."
-        yield Slip("labels-in-a", "the labels in A", evidence)
-    if isinstance(sub, ZeroOneProblem) or not lifted.fits(sub.problem):
-        return
-    true = Lifted.of(sub)
-    for bug in models.BUGS:
-        for altered in (variant(true) for variant in bug.variants):
-            changed = [k for k in "GAB" if k in given and not _is_unchanged(altered, true, k)]
-            if changed and all(k in wrong and same(k, getattr(altered, k)) for k in changed):
-                yield Slip.of(bug, f"The case's {', '.join(changed)} is reproduced by")
-
-
-def _is_unchanged(altered: Lifted, true: Lifted, name: str) -> bool:
-    return np.array_equal(getattr(altered, name), getattr(true, name))
+    return distinct(wrong_matrices(case.problem, tuple(given), same))

@@ -1,16 +1,19 @@
 """Hand a trace to the audit of its method, and say what its end means for the answer."""
 
+import functools
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from svmproblems import InputError, Problem, S3VMProblem, Subproblem, ZeroOneProblem
+from svmproblems import InputError, S3VMProblem
 from svmproblems.exchange import Trace
+from svmproblems.method import DCA, SGS_ADMM, ZERO_ONE_ADMM, Method, last_state, method_of
 from svmproblems.traces import DCAStep
 from svmproblems.validation import Array
 from verify.audits import pinning
 from verify.audits.dca import audit_dca
-from verify.audits.s3vm_references import InnerSolver
 from verify.audits.sgs_admm import audit_sgs_admm
 from verify.audits.verdicts import Audit, Verdict
 from verify.audits.zero_one_admm import audit_trace
@@ -20,40 +23,29 @@ from verify.diagnosis.slips import Slip
 
 # A wrong formula nearly always shows at once, and then the rest need not be replayed.
 _FIRST_LOOK = 25
+_ADMM_AUDITS: dict[Method, Callable[..., Audit]] = {
+    SGS_ADMM: audit_sgs_admm,
+    ZERO_ONE_ADMM: audit_trace,
+}
 
 
-def audit_any_trace(
-    problem: Problem,
-    trace: Trace,
-    *,
-    tolerance: float,
-    solver: str,
-    time_limit: float | None,
-    inner_solver: InnerSolver | None,
-) -> Audit:
-    if isinstance(problem, S3VMProblem):
-        return audit_dca(
-            problem,
-            trace,
-            tolerance=tolerance,
-            solver=solver,
-            time_limit=time_limit,
-            inner_solver=inner_solver,
-        )
-
-    def replay(part: Trace) -> Audit:
-        """An ADMM's blocks have exact optimality conditions, so no reference is needed."""
-        if isinstance(problem, Subproblem):
-            return audit_sgs_admm(problem, part, tolerance=tolerance, solver=None)
-        return audit_trace(problem, part, tolerance=tolerance, solver=None)
-
+def audit_any_trace(problem: Any, trace: Trace, *, tolerance: float, **references: Any) -> Audit:
+    """`references` are for `audit_dca`. An ADMM's blocks have exact conditions, and need none."""
+    if (method := method_of(trace).on(problem)) is DCA:
+        return audit_dca(problem, trace, tolerance=tolerance, **references)
+    replay = functools.partial(_ADMM_AUDITS[method], problem, tolerance=tolerance, solver=None)
     first = replay(trace[:_FIRST_LOOK])
     return first if first.verdict is Verdict.FAIL or len(trace) <= _FIRST_LOOK else replay(trace)
 
 
-def completed(problem: Problem, trace: Trace) -> Trace:
+def sigmas(trace: Trace) -> list[float]:
+    """With which each iteration ran. DCA has none."""
+    return [each.before.sigma for each in trace if method_of(trace).parameters]
+
+
+def completed(problem: Any, trace: Trace) -> Trace:
     """DCA's iterates alone settle its linearisations, unless one of them lies on a tie."""
-    if not isinstance(problem, S3VMProblem):
+    if method_of(trace).on(problem) is not DCA:
         return trace
     return tuple(_linearised(problem, k, step) for k, step in enumerate(trace))
 
@@ -71,27 +63,17 @@ def _linearised(problem: S3VMProblem, number: int, step: DCAStep) -> DCAStep:
     return replace(step, w_bar=sub.w_bar, eta_bar=sub.eta_bar, gamma_bar=sub.gamma_bar)
 
 
-def unfinished(problem: Problem, trace: Trace, w: Array, replayed: Audit) -> Slip | None:
+def unfinished(problem: Any, trace: Trace, w: Array, replayed: Audit) -> Slip | None:
     """Why a wrong answer came of right updates, if the trace shows it."""
     if not all(c.verdict is Verdict.PASS or c.name == pinning.NAME for c in replayed.checks):
         return None
-    at_the_end = _ends_at(problem, trace, w)
-    cycle = find_cycle(problem, trace) if isinstance(problem, ZeroOneProblem) else None
-    if cycle and (at_the_end or cycle.passes_through(w)):
-        return Slip("cycling", "cycling at a fixed σ", str(cycle))
+    method, last = method_of(trace), last_state(trace)
+    ends = (np.hstack([getattr(last, name) for name in names]) for names in method.answers)
+    at_the_end = any(np.allclose(w, end, rtol=1e-12, atol=0) for end in ends)
     said = "Every recorded update is right, and the answer is the last iterate: run it longer"
-    if isinstance(problem, ZeroOneProblem):
+    if "u" in method.equations:  # only the 0/1 loss's hard threshold makes an ADMM cycle
+        cycle = find_cycle(problem, trace)
+        if cycle and (at_the_end or cycle.passes_through(w)):
+            return Slip("cycling", "cycling at a fixed σ", str(cycle))
         said += ", and finish with the fixed-pattern LP"
     return Slip("stopped-early", "stopping early", f"{said}.") if at_the_end else None
-
-
-def _ends_at(problem: Problem, trace: Trace, w: Array) -> bool:
-    """Whether these coefficients are the trace's last iterate, or its sparse copy z."""
-    last = trace[-1]
-    if isinstance(problem, S3VMProblem):
-        ends = [last.w_next]
-    elif isinstance(problem, Subproblem):
-        ends = [last.after.w, last.after.z]
-    else:
-        ends = [np.append(end, last.after.b) for end in (last.after.w, last.after.z)]
-    return any(np.allclose(w, end, rtol=1e-12, atol=0) for end in ends)

@@ -7,11 +7,12 @@ import numpy as np
 
 from svmproblems import ZeroOneProblem
 from svmproblems.exchange import Trace
+from svmproblems.method import method_of
 from svmproblems.validation import Array
-from verify.audits.zero_one_blocks import checked
+from verify.audits.chain import checked
 from verify.certificates.zero_one_admm import residuals
-from verify.mutants.bugs import iterates
-from verify.mutants.zero_one_admm import FORMULAS
+from verify.diagnosis.mistakes import iterates
+from verify.diagnosis.updates.zero_one_admm import FORMULAS
 
 _ITERATIONS = (200, 2000)
 _WORK = 2e9  # multiplications
@@ -52,7 +53,7 @@ def find_cycle(problem: ZeroOneProblem, trace: Trace) -> Cycle | None:
     sigmas = {state.sigma for step in trace for state in (step.before, step.after)}
     if count < _ITERATIONS[0] or len(sigmas) > 1:
         return None
-    last, quarter = checked(problem, trace[-1].after), count // 4
+    last, quarter = checked(method_of(trace), problem, trace[-1].after), count // 4
     points, switches, largest = [], [], []
     states = itertools.chain([last], iterates(FORMULAS, problem, last))
     try:

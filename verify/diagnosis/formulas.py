@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from svmproblems import Problem, S3VMProblem, ZeroOneProblem
+from svmproblems import Problem
 from svmproblems.exchange import Trace
-from verify.audits.blocks import BlockComparison
+from svmproblems.method import DCA, method_of
 from verify.audits.chain import CARRIED
+from verify.audits.verdicts import BlockComparison
+from verify.diagnosis import wrong_models
+from verify.diagnosis.mistakes import Formula
 from verify.diagnosis.slips import Slip, distinct
-from verify.mutants import dca, lifted, models, sgs_admm, zero_one_admm
-from verify.mutants.bugs import Formula
-from verify.mutants.lifted import Lifted
+from verify.diagnosis.updates import UPDATES, dca
 
 _ITERATIONS_REPLAYED = 12
 # A formula explains a block if it leaves at most this share of the block's error.
@@ -24,9 +25,9 @@ _Pairs = Sequence[tuple[Any, Any]]
 
 def wrong_formulas(problem: Problem, trace: Trace, departure: BlockComparison) -> list[Slip]:
     """A formula must reproduce the block at the departure, and at iterations all along the run."""
-    block = departure.block
-    method, model = _method(problem, block)
-    if departure.equation == CARRIED or method is None or block not in method.FORMULAS:
+    block, method = departure.block, UPDATES[method_of(trace)]
+    model = method.model(problem)
+    if departure.equation == CARRIED or model is None or block not in method.FORMULAS:
         return []
     pairs = _pairs(problem, trace, departure.iteration)
     errors = list(_errors(method.FORMULAS[block], model, block, pairs))
@@ -50,28 +51,19 @@ def wrong_formulas(problem: Problem, trace: Trace, departure: BlockComparison) -
     if not 0 < errors[0] < np.inf:
         return []
     found = [
-        bug for bug in method.BUGS if block in bug.formulas and reproduces(bug.formulas, model)
+        bug for bug in method.MISTAKES if block in bug.formulas and reproduces(bug.formulas, model)
     ]
     if block == "w_half":
-        for bug in models.BUGS:
+        for bug in wrong_models.MISTAKES:
             found += [bug] * any(
                 reproduces(method.FORMULAS, alter(model)) for alter in bug.variants
             )
-    return distinct(Slip.of(bug, f"The trace's {block} is reproduced by") for bug in found)
+    return distinct(bug.slip(f"The trace's {block} is reproduced by") for bug in found)
 
 
-def _method(problem: Problem, block: str) -> tuple[Any, Any]:
-    """The module of formulas and the model that they read, or None if that would be too large."""
-    if isinstance(problem, ZeroOneProblem):
-        return zero_one_admm if problem.n_features <= lifted.LARGEST_ORDER else None, problem
-    if isinstance(problem, S3VMProblem):
-        return dca if block != "w_next" or lifted.fits(problem) else None, problem
-    return (sgs_admm, Lifted.of(problem)) if lifted.fits(problem.problem) else (None, None)
-
-
-def _pairs(problem: Problem, trace: Trace, iteration: int) -> _Pairs:
+def _pairs(problem: Any, trace: Trace, iteration: int) -> _Pairs:
     """Old and new states, those of this iteration first."""
-    if isinstance(problem, S3VMProblem):
+    if method_of(trace) is DCA:
         pairs = list(itertools.pairwise([dca.before_first(problem, trace[0].w), *trace]))
         at = iteration - 1
     else:

@@ -11,11 +11,11 @@ from cvxmodels import backends
 from svmproblems import Subproblem
 from svmproblems.validation import Array
 from verify.certificates.s3vm import assignment
+from verify.diagnosis import wrong_models
+from verify.diagnosis.lifted import Lifted
 from verify.diagnosis.readings import rounding
 from verify.diagnosis.slips import Slip, allowance
-from verify.mutants import models
-from verify.mutants.lifted import Lifted
-from verify.mutants.sgs_admm import THRESHOLD
+from verify.diagnosis.updates.sgs_admm import THRESHOLD
 
 _PROBES = (1.0, 0.3, 0.1, 0.01)
 # How far the answer may be from the other problem's solution, as a share of that solution's size.
@@ -67,9 +67,9 @@ class Explainer:
         fits = [
             (
                 min(self._misfit(variant(self.true)) for variant in bug.variants),
-                Slip.of(bug, evidence),
+                bug.slip(evidence),
             )
-            for bug in models.BUGS
+            for bug in wrong_models.MISTAKES
         ]
         if sigma is not None:
             fits.append(
@@ -127,8 +127,7 @@ class Explainer:
 
 
 def _threshold(sigma: float) -> Slip:
-    return Slip.of(
-        THRESHOLD,
+    return THRESHOLD.slip(
         f"The answer is optimal for a penalty of slope {sigma:.3g} λ1. If your σ is {sigma:.3g}, "
         "that is the effect of",
     )

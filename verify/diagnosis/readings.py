@@ -6,28 +6,33 @@ from decimal import Decimal
 
 import numpy as np
 
-from svmproblems import Problem, ZeroOneProblem
-from svmproblems.problems import underlying
+from svmproblems import S3VMProblem
 from svmproblems.validation import Array
 from verify.diagnosis.slips import Slip
-from verify.mutants.models import ORDERS, PAPERS_ORDER, quadratic
+from verify.diagnosis.wrong_models import ORDERS, PAPERS_ORDER, quadratic
 
 _MOST_DIGITS = 10
 # With fewer, the numbers that round to the answer include the optimum by mere chance.
 _LEAST_DECIMALS = 2
+_NEGATED = Slip(
+    "negated",
+    "the classes swapped",
+    "The answer is right once its sign is changed: f must be positive where y = +1.",
+)
 
 
-def readings(problem: Problem, w: Array) -> Iterator[tuple[Slip, Array]]:
-    """Each other way to read the answer, and the coefficients that it would then mean."""
-    evidence = "The answer is right once its sign is changed: f must be positive where y = +1."
-    yield Slip("negated", "the classes swapped", evidence), -w
-    if isinstance(problem, ZeroOneProblem):
-        evidence = "The answer is right when it is read as (b, w). The intercept goes last."
-        yield Slip("intercept-first", "coefficient order", evidence), np.roll(w, -1)
-        evidence = "The answer is right when it is read as w'x − b. The model has w'x + b."
-        yield Slip("intercept-sign", "the sign of b", evidence), np.append(w[:-1], -w[-1])
-        return
-    model = underlying(problem)
+def plane_readings(w: Array) -> Iterator[tuple[Slip, Array]]:
+    """Each other way to read (w, b), and the coefficients that it would then mean."""
+    yield _NEGATED, -w
+    evidence = "The answer is right when it is read as (b, w). The intercept goes last."
+    yield Slip("intercept-first", "coefficient order", evidence), np.roll(w, -1)
+    evidence = "The answer is right when it is read as w'x − b. The model has w'x + b."
+    yield Slip("intercept-sign", "the sign of b", evidence), np.append(w[:-1], -w[-1])
+
+
+def surface_readings(model: S3VMProblem, w: Array) -> Iterator[tuple[Slip, Array]]:
+    """The same for (Q, b, c)."""
+    yield _NEGATED, -w
     for key, (words, order) in ORDERS.items():
         evidence = f"The answer is right when it is read as {words}. Right: {PAPERS_ORDER}."
         yield Slip(key, "coefficient order", evidence), w[np.argsort(order(model))]

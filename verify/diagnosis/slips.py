@@ -2,9 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
-
-from verify.mutants.bugs import Bug
 
 # An explanation leaves at most this share of the error, and at most this relative gap.
 _SHARE_LEFT = 3e-3
@@ -16,10 +13,6 @@ class Slip:
     key: str
     name: str
     evidence: str
-
-    @classmethod
-    def of(cls, bug: Bug, evidence: str) -> Self:
-        return cls(bug.key, bug.name, f'{evidence} "{bug.printed}". Right: {bug.correct}.')
 
     def __str__(self) -> str:
         return f"{self.name}. {self.evidence}"

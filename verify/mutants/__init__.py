@@ -1,5 +1,1 @@
-"""Planted bugs. They test the judge, and they are the slips that a diagnosis tries.
-
-The solvers here are plain NumPy, one formula a variable, so that a bug replaces one formula.
-`verify.mutants.trials` runs them before the judge.
-"""
+"""The self-test: planted bugs and right answers, which `trials` runs before the judge."""

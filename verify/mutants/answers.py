@@ -1,6 +1,5 @@
 """Bugs that are judged from the answer alone: in how it was reached, or how it was saved."""
 
-import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -9,26 +8,19 @@ import numpy as np
 
 from svmproblems import Subproblem, ZeroOneProblem
 from svmproblems.exchange import Answer, Case
-from svmproblems.traces import Transition
 from svmproblems.validation import Array
-from verify.mutants import sgs_admm
-from verify.mutants.bugs import AnswerBug, Formula, iterates
-from verify.mutants.lifted import Lifted
+from verify.diagnosis.mistakes import Formula
+from verify.diagnosis.updates import sgs_admm
+from verify.mutants import trials
+from verify.mutants.bugs import Bug
 
 
 def run_sgs_admm(
     case: Case, iterations: int, changes: Mapping[str, Formula], traced: int = 0, **start: Any
 ) -> Answer:
     """The last iterate, with a trace of the first `traced` iterations."""
-    assert isinstance(case.problem, Subproblem)
-    model = Lifted.of(case.problem)
-    first = replace(sgs_admm.start(model, case.sigma or 1.0), **start)
-    run = iterates(sgs_admm.FORMULAS | dict(changes), model, first)
-    states = [first, *itertools.islice(run, iterations)]
-    numbers = range(1, traced + 1)
-    return Answer(
-        states[-1].w, trace=tuple(Transition(k, states[k - 1], states[k]) for k in numbers)
-    )
+    run = trials.trace(case, changes, iterations, **start)
+    return Answer(run[-1].after.w, trace=run[:traced])
 
 
 def _changed(field: str, change: Callable[[Array], Array]) -> Callable[[Case, Answer], Answer]:
@@ -54,7 +46,7 @@ def _whole(case: Case, right: Answer) -> Answer:
 
 
 BUGS = (
-    AnswerBug(
+    Bug(
         key=sgs_admm.THRESHOLD.key,
         name="a threshold without 1/σ, with no trace",
         place="(33)",
@@ -62,7 +54,7 @@ BUGS = (
         correct=sgs_admm.THRESHOLD.correct,
         spoil=lambda case, right: run_sgs_admm(case, 1500, sgs_admm.THRESHOLD.formulas),
     ),
-    AnswerBug(
+    Bug(
         key="stopped-early",
         name="stopping early",
         place="Algorithm 2",
@@ -70,7 +62,7 @@ BUGS = (
         correct="iterate until the residuals are small",
         spoil=lambda case, right: run_sgs_admm(case, 40, {}, traced=40),
     ),
-    AnswerBug(
+    Bug(
         key="few-digits",
         name="a file saved with too few digits",
         place="the file",
@@ -78,7 +70,7 @@ BUGS = (
         correct="17 significant digits",
         spoil=_changed("coefficients", lambda w: w.round(4)),
     ),
-    AnswerBug(
+    Bug(
         key="negated",
         name="the classes swapped",
         place="y",
@@ -86,7 +78,7 @@ BUGS = (
         correct="f > 0 where y = +1",
         spoil=_changed("coefficients", np.negative),
     ),
-    AnswerBug(
+    Bug(
         key="whole-model",
         name="the whole S3VM in place of (18)",
         place="(18)",
@@ -94,7 +86,7 @@ BUGS = (
         correct="one convex solve, at the case's linearisation",
         spoil=_whole,
     ),
-    AnswerBug(
+    Bug(
         key="multiplier-sign",
         name="the sign of the multipliers",
         place="(22)",
@@ -102,7 +94,7 @@ BUGS = (
         correct="μ = −s",
         spoil=_changed("multipliers", np.negative),
     ),
-    AnswerBug(
+    Bug(
         key="multiplier-scale",
         name="scaled multipliers",
         place="(22)",
@@ -110,7 +102,7 @@ BUGS = (
         correct="μ",
         spoil=_changed("multipliers", lambda mu: mu / 0.25),
     ),
-    AnswerBug(
+    Bug(
         key="intercept-first",
         name="coefficient order: b first",
         place="L0/1 (12)",
@@ -119,7 +111,7 @@ BUGS = (
         case="l01_easy",
         spoil=_changed("coefficients", lambda w: np.roll(w, 1)),
     ),
-    AnswerBug(
+    Bug(
         key="few-digits",
         name="margins lost to rounding",
         place="L0/1, the file",
@@ -128,7 +120,7 @@ BUGS = (
         case="l01_easy",
         spoil=_changed("coefficients", lambda w: w.round(3)),
     ),
-    AnswerBug(
+    Bug(
         key="hinge-loss",
         name="the hinge loss for the 0/1 loss",
         place="L0/1 (12)",

@@ -1,13 +1,40 @@
 """All the planted bugs, and the papers' misprints among them."""
 
-from verify.mutants import answers, dca, models, sgs_admm, zero_one_admm
+from collections.abc import Iterable
+from typing import Any
+
+from verify.diagnosis import wrong_models
+from verify.diagnosis.mistakes import Mistake
+from verify.diagnosis.updates import dca, sgs_admm, zero_one_admm
+from verify.mutants import answers
 from verify.mutants.bugs import Bug
 
-BUGS: tuple[Bug, ...] = (
-    *models.BUGS,
-    *dca.BUGS,
-    *sgs_admm.BUGS,
-    *zero_one_admm.BUGS,
+# What a mistake needs in order to show.
+_NEEDS: dict[str, dict[str, Any]] = {
+    "lam-for-lam1": {"case": "subproblem_lam_above_lam1"},
+    "free-intercept": {"case": "subproblem_sparse"},
+    "nothing-at-a-tie": {"start": {"from_zero": True}},
+}
+
+
+def _planted(mistakes: Iterable[Mistake], case: str = Bug.case) -> list[Bug]:
+    return [Bug(**vars(each) | {"case": case} | _NEEDS.get(each.key, {})) for each in mistakes]
+
+
+BUGS = (
+    *_planted(wrong_models.MISTAKES),
+    *_planted(dca.MISTAKES, "s3vm_moving_rows"),
+    *_planted(sgs_admm.MISTAKES),
+    Bug(
+        key="long-dual-step",
+        name="a dual step τ of 1.9",
+        place="Algorithm 2",
+        printed="any τ in (0, ∞)",
+        correct="0 < τ < (1+√5)/2",
+        misprint=True,
+        start={"tau": 1.9},
+    ),
+    *_planted(zero_one_admm.MISTAKES, "l01_easy"),
     *answers.BUGS,
 )
 MISPRINTS = tuple(bug for bug in BUGS if bug.misprint)

@@ -14,8 +14,9 @@ from verify import suite
 from verify.certificates.starts import suggested_start
 from verify.checking.findings import Finding
 from verify.checking.judge import Judge
+from verify.diagnosis.updates import dca
 from verify.matrices import paper_matrices
-from verify.mutants import dca, trials
+from verify.mutants import trials
 from verify.mutants.answers import run_sgs_admm
 
 

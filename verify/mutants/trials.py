@@ -2,24 +2,29 @@
 
 import itertools
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 import cvxmodels
-from svmproblems import S3VMProblem, Subproblem, ZeroOneProblem
+from svmproblems import S3VMProblem, Subproblem
 from svmproblems.exchange import Answer, Case, Trace
+from svmproblems.method import DCA, usual_method
 from svmproblems.traces import Transition
 from verify import suite
 from verify.audits.verdicts import Check
 from verify.certificates.starts import suggested_sigma
 from verify.checking.findings import Finding
 from verify.checking.judge import Judge
-from verify.mutants import dca, sgs_admm, zero_one_admm
-from verify.mutants.bugs import AnswerBug, Bug, Formula, ModelBug, UpdateBug, iterates
-from verify.mutants.lifted import Lifted
+from verify.diagnosis.lifted import Lifted
+from verify.diagnosis.mistakes import Formula, iterates
+from verify.diagnosis.updates import UPDATES, dca
+from verify.mutants.bugs import Bug
 
 _ADMM_ITERATIONS = 20
 _DCA_STEPS = 3
+_NUMBERS = {"tau": 1.6, "eta": 1.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +41,12 @@ class Trial:
     def is_placed(self) -> bool:
         """Whether the block that is blamed, if any, is the one with the wrong formula."""
         departure = self.finding.departure
-        planted = self.bug.block if isinstance(self.bug, UpdateBug) else None
-        return (departure and departure.block) == planted
+        return (departure and departure.block) == next(iter(self.bug.formulas), None)
 
     @property
     def is_named(self) -> bool:
         """Whether the diagnosis names this bug. A wrong parameter has its own check instead."""
-        if isinstance(self.bug, UpdateBug) and not self.bug.formulas:
+        if self.bug.start and not self.bug.formulas:
             return not self.finding.slips
         return [slip.key for slip in self.finding.slips] == [self.bug.key]
 
@@ -54,34 +58,29 @@ def run(bug: Bug, *, diagnose: bool = True) -> Trial:
 
 
 def plant(bug: Bug, case: Case) -> Answer:
-    if isinstance(bug, UpdateBug):
-        return Answer(None, trace=trace(case, bug.formulas, **bug.start))
-    if isinstance(bug, AnswerBug):
+    if bug.spoil:
         return bug.spoil(case, reference_answer(case))
-    assert isinstance(bug, ModelBug)
-    assert isinstance(case.problem, Subproblem)
-    return Answer(bug.variants[0](Lifted.of(case.problem)).solve()[0])
+    if bug.variants:
+        assert isinstance(case.problem, Subproblem)
+        return Answer(bug.variants[0](Lifted.of(case.problem)).solve()[0])
+    return Answer(None, trace=trace(case, bug.formulas, **bug.start))
 
 
-def trace(case: Case, changes: Mapping[str, Formula], **start: Any) -> Trace:
+def trace(case: Case, changes: Mapping[str, Formula], count: int = 0, **start: Any) -> Trace:
     """The first iterations of the case's method, with some of its formulas replaced.
 
     An ADMM starts from zero, but for the fields in `start`.
     """
-    problem, sigma = case.problem, case.sigma or suggested_sigma(case.problem)
-    if isinstance(problem, S3VMProblem):
-        steps = iterates({**dca.FORMULAS, **changes}, problem, dca.start(problem, **start))
-        return tuple(itertools.islice(steps, _DCA_STEPS))
-    first: Any
-    if isinstance(problem, ZeroOneProblem):
-        first = replace(zero_one_admm.start(problem, sigma), **start)
-        states = iterates({**zero_one_admm.FORMULAS, **changes}, problem, first)
-    else:
-        model = Lifted.of(problem)
-        first = replace(sgs_admm.start(model, sigma), **start)
-        states = iterates({**sgs_admm.FORMULAS, **changes}, model, first)
-    pairs = itertools.pairwise([first, *itertools.islice(states, _ADMM_ITERATIONS)])
-    return tuple(Transition(k, *pair) for k, pair in enumerate(pairs, 1))
+    method = usual_method(case.problem)
+    model, formulas = UPDATES[method].model(case.problem), UPDATES[method].FORMULAS | changes
+    if method is DCA:
+        steps = iterates(formulas, model, dca.start(model, **start))
+        return tuple(itertools.islice(steps, count or _DCA_STEPS))
+    zeros: dict[str, Any] = {name: np.zeros(n) for name, n in method.sizes(case.problem).items()}
+    zeros |= {name: _NUMBERS.get(name, 0.0) for name in method.numbers}
+    first = method.record(**zeros | {"sigma": case.sigma or suggested_sigma(case.problem)} | start)
+    states = itertools.islice(iterates(formulas, model, first), count or _ADMM_ITERATIONS)
+    return tuple(Transition(k, *p) for k, p in enumerate(itertools.pairwise([first, *states]), 1))
 
 
 def reference_answer(case: Case) -> Answer:

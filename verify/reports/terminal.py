@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from svmproblems import Status
-from verify.audits import display
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.reports import text
 from verify.reports.record import Cell, DataSummary, Descent, Report, Run, Section
@@ -90,9 +89,9 @@ class _Writer:
                 yield from self.say(sentence, 4)
 
     def remarks(self, audit: Audit) -> Iterator[str]:
-        yield from display.remarks(audit)
+        yield from audit.remarks()
         if self.verbose:
-            known = display.figures(audit)
+            known = audit.figures()
             yield "; ".join(f"{name}: {text.cell_text(value)}" for name, value in known.items())
 
     def runs(self, section: Section) -> Iterator[str]:

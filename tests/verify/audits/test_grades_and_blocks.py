@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from svmproblems import GlobalInterval, Status
-from verify.audits import display
 from verify.audits.blocks import block_check, compare_block, first_departure
 from verify.audits.grades import Stationarity, grade, quality_checks, vetted
 from verify.audits.verdicts import Audit, Check, Verdict
@@ -60,9 +59,9 @@ def test_any_point_in_hand_refutes_a_bound():
 
 def test_a_solvers_bound_is_shown_as_its_claim():
     audit = Audit(subject="", checks=(), lower_bound=2, interval=interval(2))
-    assert display.figures(audit) == {"lower bound (SCIP's claim)": 2}
-    assert "SCIP's claim, and is not verified" in next(display.remarks(audit))
-    assert display.figures(Audit(subject="", checks=(), lower_bound=2)) == {"lower bound": 2}
+    assert audit.figures() == {"lower bound (SCIP's claim)": 2}
+    assert "SCIP's claim, and is not verified" in next(audit.remarks())
+    assert Audit(subject="", checks=(), lower_bound=2).figures() == {"lower bound": 2}
 
 
 def test_a_beaten_constant_and_a_contradicted_bound_are_inconclusive():

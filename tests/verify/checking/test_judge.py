@@ -8,13 +8,14 @@ from svmproblems.exchange import Answer, Case
 from verify import suite
 from verify.certificates.subgradients import Subdifferential
 from verify.checking.judge import Judge
+from verify.diagnosis.lifted import Lifted
 from verify.matrices import paper_matrices
-from verify.mutants import models, trials
+from verify.mutants import trials
 from verify.mutants.answers import run_sgs_admm
 from verify.mutants.catalogue import BUGS, MISPRINTS
 from verify.mutants.controls import CONTROLS
-from verify.mutants.lifted import Lifted
 
+WRONG_MODELS = [bug for bug in BUGS if bug.variants]
 EASY = suite.case("subproblem_easy")
 
 
@@ -54,7 +55,7 @@ def test_on_each_case_right_passes_and_noise_fails_with_no_slip_named(case):
     assert (finding.verdict, named(finding)) == ("fail", [])
 
 
-@pytest.mark.parametrize("bug", models.BUGS, ids=lambda bug: bug.key)
+@pytest.mark.parametrize("bug", WRONG_MODELS, ids=lambda bug: bug.key)
 def test_a_wrong_model_is_named_on_data_that_it_was_not_planted_in(bug):
     glass = datasets.load("glass").standardised()
     glass = replace(glass, X=glass.X[:, :4], feature_names=glass.feature_names[:4])
@@ -73,7 +74,7 @@ def test_an_unfinished_answer_with_no_trace_gets_a_hint_and_no_slip():
 
 def test_a_large_case_fails_without_the_slow_slips_and_says_so(monkeypatch):
     monkeypatch.setattr("verify.diagnosis.answers._SLOW_SOLVE", 0)
-    finding = Judge().check(EASY, trials.plant(models.BUGS[1], EASY))
+    finding = Judge().check(EASY, trials.plant(WRONG_MODELS[1], EASY))
     assert (finding.verdict, named(finding)) == ("fail", [])
     assert "Not every slip was tried" in finding.notes[0]
 

@@ -8,7 +8,8 @@ import pytest
 
 from svmproblems.exchange import Answer, read_case, write_answer, write_case
 from verify import suite
-from verify.mutants import sgs_admm, trials
+from verify.diagnosis.updates import sgs_admm
+from verify.mutants import trials
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "my_solver.py"
 

@@ -13,7 +13,8 @@ import pytest
 from svmproblems.exchange import Answer, write_answer, write_case
 from verify import suite
 from verify.checking.judge import Judge
-from verify.mutants import sgs_admm, trials
+from verify.diagnosis.updates import sgs_admm
+from verify.mutants import trials
 
 CASE = suite.case("subproblem_small_sigma")
 

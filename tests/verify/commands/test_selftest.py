@@ -3,9 +3,10 @@ from dataclasses import replace
 import pytest
 
 from svmproblems.exchange import Answer
-from verify.mutants import catalogue, controls, sgs_admm, trials
+from verify.mutants import catalogue, controls, trials
 
-BUG, CONTROL = sgs_admm.THRESHOLD, controls.CONTROLS[0]
+BUG = next(bug for bug in catalogue.BUGS if bug.key == "threshold-without-sigma")
+CONTROL = controls.CONTROLS[0]
 
 
 @pytest.fixture

@@ -23,10 +23,8 @@ from verify.lesson.scenes import (
     penalties,
     zero_one,
 )
-from verify.mutants import sgs_admm
-from verify.mutants.bugs import iterates
+from verify.mutants import trials
 from verify.mutants.catalogue import MISPRINTS
-from verify.mutants.lifted import Lifted
 
 
 def offered(exhibit, key):
@@ -197,8 +195,5 @@ def test_every_misprint_is_offered_and_caught_and_the_corrected_method_is_not():
 def test_which_wrong_updates_still_reach_the_right_answer(key, sigma, right):
     (bug,) = [bug for bug in MISPRINTS if bug.key == key]
     case = suite.case(bug.case)
-    model = Lifted.of(case.problem)
-    start = sgs_admm.start(model, sigma or case.sigma)
-    states = iterates({**sgs_admm.FORMULAS, **bug.formulas}, model, start)
-    end = next(itertools.islice(states, 4000, None))
+    end = trials.trace(case, bug.formulas, 4001, sigma=sigma or case.sigma)[-1].after
     assert bool(verify.audit(case.problem, end.w, tolerance=1e-4)) == right

@@ -10,9 +10,9 @@ import numpy as np
 from svmproblems import S3VMProblem
 from verify.certificates import surface
 from verify.certificates.surface import Indices, gram
-from verify.mutants.bugs import ModelBug
-from verify.mutants.dca import tangent
-from verify.mutants.lifted import Lifted
+from verify.diagnosis.lifted import Lifted
+from verify.diagnosis.mistakes import Mistake
+from verify.diagnosis.updates.dca import tangent
 
 
 def _sorted_by(keys: Callable[..., tuple[Indices, ...]], problem: S3VMProblem) -> Indices:
@@ -71,8 +71,8 @@ def _last_zeroed(m: Lifted, *names: str) -> Lifted:
     return replace(m, **zeroed)
 
 
-BUGS = (
-    ModelBug(
+MISTAKES = (
+    Mistake(
         key="no-half-in-f",
         name="f without its ½",
         place="f, (1)",
@@ -83,7 +83,7 @@ BUGS = (
             functools.partial(_doubled, squares_only=False, in_g=in_g) for in_g in (False, True)
         ),
     ),
-    ModelBug(
+    Mistake(
         key="g-by-labeled-count",
         name="G scaled by the labeled count",
         place="G",
@@ -92,7 +92,7 @@ BUGS = (
         misprint=True,
         variants=(lambda m: replace(m, G=m.G * m.problem.n_rows / m.problem.n_labeled),),
     ),
-    ModelBug(
+    Mistake(
         key="no-half-on-squares",
         name="the missing ½ on squares",
         place="A, B",
@@ -102,7 +102,7 @@ BUGS = (
             functools.partial(_doubled, squares_only=True, in_g=in_g) for in_g in (False, True)
         ),
     ),
-    ModelBug(
+    Mistake(
         key="g-of-labeled-rows",
         name="G from the labeled rows alone",
         place="G",
@@ -110,7 +110,7 @@ BUGS = (
         correct="it is a mean over all rows",
         variants=(lambda m: replace(m, G=gram(m.problem, m.problem.X_labeled)),),
     ),
-    ModelBug(
+    Mistake(
         key="g-not-averaged",
         name="G summed, not averaged",
         place="G",
@@ -121,7 +121,7 @@ BUGS = (
             lambda m: replace(m, G=m.G * m.problem.n_rows * 2),
         ),
     ),
-    ModelBug(
+    Mistake(
         key="g-without-half",
         name="w'Gw without its ½",
         place="(18)",
@@ -129,25 +129,23 @@ BUGS = (
         correct="½ w'Gw",
         variants=(lambda m: replace(m, G=2 * m.G),),
     ),
-    ModelBug(
+    Mistake(
         key="lam-for-lam1",
         name="λ for λ1",
         place="(18)",
         printed="λ‖w‖₁",
         correct="λ1‖w‖₁",
-        case="subproblem_lam_above_lam1",
         variants=tuple(functools.partial(_with_lam, in_w_bar=both) for both in (False, True)),
     ),
-    ModelBug(
+    Mistake(
         key="free-intercept",
         name="an unpenalised intercept",
         place="(18)",
         printed="the penalty leaves c out",
         correct="the penalty covers c too",
-        case="subproblem_sparse",
         variants=(lambda m: _last_zeroed(m, "slope"), lambda m: _last_zeroed(m, "slope", "w_bar")),
     ),
-    ModelBug(
+    Mistake(
         key="w-bar-sign",
         name="the sign of w_bar",
         place="(18)",
@@ -155,7 +153,7 @@ BUGS = (
         correct="−⟨w̄, w⟩",
         variants=(lambda m: replace(m, w_bar=-m.w_bar),),
     ),
-    ModelBug(
+    Mistake(
         key="w-bar-missing",
         name="w_bar left out, or as (17) prints it",
         place="(17), (18)",
@@ -163,7 +161,7 @@ BUGS = (
         correct="−⟨w̄, w⟩, with w̄ = λ1 sign(w) where |w| > λ/λ1",
         variants=(lambda m: replace(m, w_bar=0 * m.w_bar), _printed_tangent),
     ),
-    ModelBug(
+    Mistake(
         key="sides-swapped",
         name="eta_bar and gamma_bar swapped",
         place="(18)",
@@ -171,7 +169,7 @@ BUGS = (
         correct="η̄ prices the slack of Bw",
         variants=(lambda m: replace(m, eta_bar=m.gamma_bar, gamma_bar=m.eta_bar),),
     ),
-    ModelBug(
+    Mistake(
         key="unlabeled-ignored",
         name="the unlabeled rows' hinges left out",
         place="(18)",
@@ -183,7 +181,7 @@ BUGS = (
         ),
     ),
     *(
-        ModelBug(
+        Mistake(
             key=key,
             name=f"coefficient order: {words}",
             place="w",

@@ -3,19 +3,23 @@
 A state is a step. The step before the first has no linearisation, and its w_next is the start.
 """
 
-import functools
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from svmproblems import S3VMProblem, Subproblem
+from svmproblems.terms import Capped
 from svmproblems.traces import DCAStep
 from svmproblems.validation import Array
 from verify.certificates import surface
 from verify.certificates.s3vm import assignment
-from verify.mutants.bugs import Formula, UpdateBug
-from verify.mutants.lifted import Lifted
+from verify.diagnosis.lifted import Lifted, fits
+from verify.diagnosis.mistakes import Formula, Mistake
+
+
+def model(problem: S3VMProblem) -> S3VMProblem:
+    return problem
 
 
 def start(problem: S3VMProblem, from_zero: bool = False) -> DCAStep:
@@ -39,11 +43,13 @@ def _eta_bar(p: S3VMProblem, old: Any, new: Any) -> Array:
 
 def tangent(p: S3VMProblem, w: Array, slope: float, threshold: float) -> Array:
     """w̄ with this slope beyond this threshold, on the coefficients that have a cap."""
-    capped = (p.penalty_term.slope > 0) & (p.penalty == "capped")
+    capped = (p.penalty_term.slope > 0) & isinstance(p.penalty_term, Capped)
     return slope * np.sign(w) * (capped & (np.abs(w) > threshold))
 
 
 def _w_next(p: S3VMProblem, new: Any, weight_of_w_bar: float = 1.0) -> Array:
+    if not fits(p):
+        raise ValueError("too large to repeat")
     bars = {
         "w_bar": weight_of_w_bar * new.w_bar,
         "eta_bar": new.eta_bar,
@@ -61,22 +67,20 @@ FORMULAS: dict[str, Formula] = {
     "w_next": lambda p, o, n: _w_next(p, n),  # (18)
 }
 
-_Bug = functools.partial(UpdateBug, case="s3vm_moving_rows")
-BUGS = (
-    _Bug(
+MISTAKES = (
+    Mistake(
         key="nothing-at-a-tie",
         name="no subgradient at a tie",
         place="(15), (16)",
         printed="η̄ = γ̄ = 0 where η = γ",
         correct="η̄ + γ̄ = −C2 on every row",
         misprint=True,
-        start={"from_zero": True},
         formulas={
             "gamma_bar": lambda p, o, n: -p.c2 * (_f(p, n) < 0),
             "eta_bar": lambda p, o, n: -p.c2 * (_f(p, n) > 0),
         },
     ),
-    _Bug(
+    Mistake(
         key="w-bar-as-printed",
         name="the slope and the threshold of w_bar",
         place="(17)",
@@ -85,7 +89,7 @@ BUGS = (
         misprint=True,
         formulas={"w_bar": lambda p, o, n: tangent(p, n.w, p.lam, 1 / p.lam1)},
     ),
-    _Bug(
+    Mistake(
         key="solvers-slacks",
         name="sides read from the solver's slacks",
         place="Algorithm 1",
@@ -99,7 +103,7 @@ BUGS = (
             )
         },
     ),
-    _Bug(
+    Mistake(
         key="w-bar-slope",
         name="λ for λ1 in w_bar",
         place="(17)",
@@ -107,7 +111,7 @@ BUGS = (
         correct="w̄ = λ1 sign(w) where |w| > λ/λ1",
         formulas={"w_bar": lambda p, o, n: tangent(p, n.w, p.lam, p.lam / p.lam1)},
     ),
-    _Bug(
+    Mistake(
         key="dearer-side",
         name="the dearer slack is charged",
         place="(15), (16)",
@@ -115,7 +119,7 @@ BUGS = (
         correct="η̄ = −C2 where f > 0",
         formulas={"eta_bar": lambda p, o, n: -p.c2 - _eta_bar(p, o, n)},
     ),
-    _Bug(
+    Mistake(
         key="w-bar-not-passed",
         name="w_bar not passed to the inner solver",
         place="(18)",

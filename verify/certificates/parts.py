@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from svmproblems.validation import Array
 
 
-class Term(NamedTuple):
+class Part(NamedTuple):
     """A term, factor or branch of an update, in one iteration.
 
     Attributes:

@@ -4,17 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from svmproblems.traces import SGSState
+from svmproblems import Subproblem
 from svmproblems.validation import Array
 from verify.certificates.prox import soft
-from verify.mutants.bugs import Formula, UpdateBug
-from verify.mutants.lifted import Lifted
+from verify.diagnosis.lifted import Lifted, fits
+from verify.diagnosis.mistakes import Formula, Mistake
 
 
-def start(m: Lifted, sigma: float, tau: float = 1.6) -> SGSState:
-    sizes = {"w_half w z s4": len(m.G), "xi r1 s1": len(m.A), "eta gamma r2 r3 s2 s3": len(m.B)}
-    zeros = {name: np.zeros(size) for names, size in sizes.items() for name in names.split()}
-    return SGSState(**zeros, sigma=sigma, tau=tau)
+def model(sub: Subproblem) -> Lifted | None:
+    return Lifted.of(sub) if fits(sub.problem) else None
 
 
 def _plus(x: Array) -> Array:
@@ -53,7 +51,7 @@ def _multipliers(step: Formula) -> dict[str, Formula]:
 # m is the model, o the old iterate, and n the new one so far.
 FORMULAS: dict[str, Formula] = {
     "w_half": lambda m, o, n: _in_w(m, o, o),  # (24)
-    "xi": lambda m, o, n: _plus(o.r1 + 1 - m.DA @ n.w_half - (m.problem.c1 + o.s1) / o.sigma),
+    "xi": lambda m, o, n: _plus(o.r1 + 1 - m.DA @ n.w_half - (m.c1 + o.s1) / o.sigma),
     "eta": lambda m, o, n: _plus(o.r2 + 1 - m.B @ n.w_half - (o.s2 - m.eta_bar) / o.sigma),
     "gamma": lambda m, o, n: _plus(o.r3 + 1 + m.B @ n.w_half - (o.s3 - m.gamma_bar) / o.sigma),
     "w": lambda m, o, n: _in_w(m, o, n),  # (29)
@@ -61,7 +59,7 @@ FORMULAS: dict[str, Formula] = {
     **_multipliers(lambda m, o, n: o.tau * o.sigma),
 }
 
-THRESHOLD = UpdateBug(
+THRESHOLD = Mistake(
     key="threshold-without-sigma",
     name="a threshold without 1/σ",
     place="(33)",
@@ -71,9 +69,9 @@ THRESHOLD = UpdateBug(
     formulas={"z": lambda m, o, n: soft(n.w + o.s4 / o.sigma, m.slope)},
 )
 
-BUGS = (
+MISTAKES = (
     THRESHOLD,
-    UpdateBug(
+    Mistake(
         key="step-4-at-w-half",
         name="r and z at the half step",
         place="Step 4, (30)-(33)",
@@ -82,7 +80,7 @@ BUGS = (
         misprint=True,
         formulas=_copies("w_half"),
     ),
-    UpdateBug(
+    Mistake(
         key="step-5-moves-z",
         name="z updated in place of s4",
         place="Step 5",
@@ -94,16 +92,7 @@ BUGS = (
             "s4": lambda m, o, n: o.s4,
         },
     ),
-    UpdateBug(
-        key="long-dual-step",
-        name="a dual step τ of 1.9",
-        place="Algorithm 2",
-        printed="any τ in (0, ∞)",
-        correct="0 < τ < (1+√5)/2",
-        misprint=True,
-        start={"tau": 1.9},
-    ),
-    UpdateBug(
+    Mistake(
         key="b-counted-once",
         name="B'B counted once",
         place="(24)",
@@ -114,17 +103,15 @@ BUGS = (
             "w": lambda m, o, n: _in_w(m, o, n, copies=1.0),
         },
     ),
-    UpdateBug(
+    Mistake(
         key="xi-cost-without-sigma",
         name="C1 not divided by σ",
         place="(25)",
         printed="ξ = (r1 + e − DAw − C1 − s1/σ)+",
         correct="ξ = (r1 + e − DAw − (C1 + s1)/σ)+",
-        formulas={
-            "xi": lambda m, o, n: _plus(o.r1 + 1 - m.DA @ n.w_half - m.problem.c1 - o.s1 / o.sigma)
-        },
+        formulas={"xi": lambda m, o, n: _plus(o.r1 + 1 - m.DA @ n.w_half - m.c1 - o.s1 / o.sigma)},
     ),
-    UpdateBug(
+    Mistake(
         key="eta-bar-sign",
         name="the sign of eta_bar",
         place="(26)",
@@ -134,7 +121,7 @@ BUGS = (
             "eta": lambda m, o, n: _plus(o.r2 + 1 - m.B @ n.w_half - (o.s2 + m.eta_bar) / o.sigma)
         },
     ),
-    UpdateBug(
+    Mistake(
         key="gamma-sign-of-b",
         name="the sign of Bw in γ",
         place="(27)",
@@ -146,7 +133,7 @@ BUGS = (
             )
         },
     ),
-    UpdateBug(
+    Mistake(
         key="no-second-sweep",
         name="Step 3 left out",
         place="(29)",
@@ -154,7 +141,7 @@ BUGS = (
         correct="w is solved for again, with the new slacks",
         formulas={"w": lambda m, o, n: n.w_half},
     ),
-    UpdateBug(
+    Mistake(
         key="r2-not-projected",
         name="r2 not projected",
         place="(31)",
@@ -162,7 +149,7 @@ BUGS = (
         correct="r2 = (Bw + η + s2/σ − e)+",
         formulas={"r2": lambda m, o, n: m.B @ n.w + n.eta + o.s2 / o.sigma - 1},
     ),
-    UpdateBug(
+    Mistake(
         key="r3-with-s2",
         name="s2 for s3",
         place="(32)",
@@ -170,7 +157,7 @@ BUGS = (
         correct="r3 = (−Bw + γ + s3/σ − e)+",
         formulas={"r3": lambda m, o, n: _plus(-m.B @ n.w + n.gamma + o.s2 / o.sigma - 1)},
     ),
-    UpdateBug(
+    Mistake(
         key="threshold-with-lam",
         name="λ for λ1 in the threshold",
         place="(33)",
@@ -180,7 +167,7 @@ BUGS = (
             "z": lambda m, o, n: soft(n.w + o.s4 / o.sigma, (m.slope > 0) * m.problem.lam / o.sigma)
         },
     ),
-    UpdateBug(
+    Mistake(
         key="threshold-skips-c",
         name="an unpenalised intercept",
         place="(33)",
@@ -190,7 +177,7 @@ BUGS = (
             "z": lambda m, o, n: soft(n.w + o.s4 / o.sigma, np.append(m.slope[:-1], 0) / o.sigma)
         },
     ),
-    UpdateBug(
+    Mistake(
         key="dual-step-sign",
         name="the sign of the multipliers' step",
         place="Step 5",
@@ -198,7 +185,7 @@ BUGS = (
         correct="s = s + τσ · residual",
         formulas=_multipliers(lambda m, o, n: -o.tau * o.sigma),
     ),
-    UpdateBug(
+    Mistake(
         key="dual-step-without-sigma",
         name="the multipliers' step without σ",
         place="Step 5",
@@ -206,7 +193,7 @@ BUGS = (
         correct="s = s + τσ · residual",
         formulas=_multipliers(lambda m, o, n: o.tau),
     ),
-    UpdateBug(
+    Mistake(
         key="s4-never-updated",
         name="s4 never updated",
         place="Step 5",

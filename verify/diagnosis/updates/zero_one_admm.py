@@ -1,21 +1,18 @@
 """The L0/1-SSVM's ADMM (18), one formula a variable, and the ways in which it goes wrong."""
 
-import functools
 from typing import Any
 
 import numpy as np
 
 from svmproblems import ZeroOneProblem
 from svmproblems.validation import Array
-from svmproblems.zero_one_records import ZeroOneState
 from verify.certificates.prox import soft
-from verify.mutants.bugs import Formula, UpdateBug
+from verify.diagnosis.lifted import LARGEST_ORDER
+from verify.diagnosis.mistakes import Formula, Mistake
 
 
-def start(problem: ZeroOneProblem, sigma: float, **options: Any) -> ZeroOneState:
-    m, n = problem.X.shape
-    u, lam, z, w, v = (np.zeros(size) for size in (m, m, n, n, n))
-    return ZeroOneState(u=u, z=z, w=w, b=0.0, lam=lam, v=v, sigma=sigma, **options)
+def model(problem: ZeroOneProblem) -> ZeroOneProblem | None:
+    return problem if problem.n_features <= LARGEST_ORDER else None
 
 
 def _Aw(p: ZeroOneProblem, w: Array) -> Array:
@@ -24,7 +21,7 @@ def _Aw(p: ZeroOneProblem, w: Array) -> Array:
 
 def _u(p: ZeroOneProblem, old: Any, sign_of_b: float = -1.0, price: float = 2.0) -> Array:
     h = 1 - _Aw(p, old.w) + sign_of_b * old.b * p.y - old.lam / old.sigma
-    return np.where((h > 0) & (h <= np.sqrt(price * p.c / old.sigma)), 0.0, h)
+    return np.where((h > 0) & (h <= np.sqrt(price * p.costs / old.sigma)), 0.0, h)
 
 
 def _rows(new: Any, variant: str) -> Any:
@@ -59,9 +56,8 @@ FORMULAS: dict[str, Formula] = {
     "v": lambda p, o, n: o.v + o.eta * (n.z - n.w),  # (24)
 }
 
-_Bug = functools.partial(UpdateBug, case="l01_easy")
-BUGS = (
-    _Bug(
+MISTAKES = (
+    Mistake(
         key="plus-by",
         name="the sign of by",
         place="L0/1 (19)",
@@ -70,7 +66,7 @@ BUGS = (
         misprint=True,
         formulas={"u": lambda p, o, n: _u(p, o, sign_of_b=1.0)},
     ),
-    _Bug(
+    Mistake(
         key="v-with-w-minus-z",
         name="v updated with w − z",
         place="L0/1 (18)",
@@ -79,7 +75,7 @@ BUGS = (
         misprint=True,
         formulas={"v": lambda p, o, n: o.v + o.eta * (n.w - n.z)},
     ),
-    _Bug(
+    Mistake(
         key="v-with-w-plus-z",
         name="v updated with w + z",
         place="L0/1 (24)",
@@ -88,7 +84,7 @@ BUGS = (
         misprint=True,
         formulas={"v": lambda p, o, n: o.v + o.eta * (n.w + n.z)},
     ),
-    _Bug(
+    Mistake(
         key="prox-without-2",
         name="a hard threshold without its 2",
         place="L0/1 (19)",
@@ -96,7 +92,7 @@ BUGS = (
         correct="u = 0 where 0 < h ≤ √(2C/σ)",
         formulas={"u": lambda p, o, n: _u(p, o, price=1.0)},
     ),
-    _Bug(
+    Mistake(
         key="z-threshold-without-sigma",
         name="a threshold without 1/σ",
         place="L0/1 (20)",
@@ -104,7 +100,7 @@ BUGS = (
         correct="z = soft(w − v, 1/σ)",
         formulas={"z": lambda p, o, n: soft(o.w - o.v, 1.0)},
     ),
-    _Bug(
+    Mistake(
         key="w-with-minus-v",
         name="the sign of v in w",
         place="L0/1 (21)",
@@ -112,7 +108,7 @@ BUGS = (
         correct="it has z + v",
         formulas={"w": lambda p, o, n: _w(p, o, n, sign_of_v=-1.0)},
     ),
-    _Bug(
+    Mistake(
         key="b-at-old-w",
         name="b at the old w",
         place="L0/1 (22)",
@@ -120,7 +116,7 @@ BUGS = (
         correct="b uses w^(k+1)",
         formulas={"b": lambda p, o, n: _b(p, o, n, o.w)},
     ),
-    _Bug(
+    Mistake(
         key="lam-step-without-sigma",
         name="the step of λ without σ",
         place="L0/1 (23)",

@@ -1,0 +1,46 @@
+"""(18) from matrices, whatever they hold. It explains wrong answers, and is no reference."""
+
+import cvxpy as cp
+import numpy as np
+import scipy.sparse
+
+from cvxmodels import backends
+from svmproblems import Status
+from svmproblems.step import ConvexStep
+from svmproblems.validation import Array
+
+
+def solve(
+    step: ConvexStep,
+    G: Array,
+    lifted_rows: Array,
+    solver: str = "CLARABEL",
+    time_limit: float | None = None,
+    *,
+    box: tuple[Array, Array] | None = None,
+    budget: tuple[Array, float] | None = None,
+) -> tuple[Array, float]:
+    """A minimiser, NaN if none was found, and the price of the budget if there is one.
+
+    Args:
+        box: the least and the greatest value of each coefficient.
+        budget: weights, and a bound on the weighted sum of |w_j|.
+    """
+    paid = step.cost > 0
+    rows, cost = step.sign[paid, None] * lifted_rows[step.row[paid]], step.cost[paid]
+    w, size, slack = cp.Variable(len(G)), cp.Variable(len(G)), cp.Variable(len(cost))
+    curvature = cp.quad_form(w, cp.psd_wrap(scipy.sparse.csc_array((G + G.T) / 2)))
+    value = curvature / 2 + step.slope @ size - step.w_bar @ w + cost @ slack
+    constraints = [slack >= 0, slack >= 1 - rows @ w]
+    # The size of a coefficient that costs nothing would be free to run away.
+    free = (step.slope if budget is None else budget[0]) == 0
+    constraints += [size[free] == 0] if free.any() else []
+    constraints += [] if free.all() else [size[~free] >= w[~free], size[~free] >= -w[~free]]
+    if box is not None:
+        constraints += [w >= box[0], w <= box[1]]
+    if budget is not None:
+        constraints.append(budget[0] @ size <= budget[1])
+    outcome = backends.solve(cp.Problem(cp.Minimize(value), constraints), solver, time_limit)
+    if outcome.status not in (Status.CONVERGED, Status.INACCURATE) or not outcome.has_point:
+        return np.full(len(G), np.nan), np.nan
+    return np.array(w.value), 0.0 if budget is None else float(constraints[-1].dual_value)
