@@ -11,6 +11,7 @@ from svmproblems import GlobalInterval, Status, ZeroOneProblem
 from svmproblems.zero_one_records import ZeroOneResult
 from verify.audits import grades
 from verify.audits.references import DEFAULT_TIME_LIMIT
+from verify.audits.verdicts import claim
 from verify.audits.zero_one import ZeroOneAnswer, coefficients_of
 from verify.certificates import zero_one as certificates
 

@@ -1,6 +1,7 @@
 """All the planted bugs, and the papers' misprints among them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from verify.diagnosis import wrong_models
@@ -18,7 +19,7 @@ _NEEDS: dict[str, dict[str, Any]] = {
 
 
 def _planted(mistakes: Iterable[Mistake], case: str = Bug.case) -> list[Bug]:
-    return [Bug(**vars(each) | {"case": case} | _NEEDS.get(each.key, {})) for each in mistakes]
+    return [replace(Bug(**vars(each), case=case), **_NEEDS.get(each.key, {})) for each in mistakes]
 
 
 BUGS = (

@@ -69,3 +69,10 @@ def test_a_trace_that_declares_nothing_averages_b_over_all_rows(tmp_path):
     ]
     start = answer_from({"trace": silent}, case.problem).trace[0].before
     assert (start.w_rows, start.b_rows, start.lam_rows) == ("working_set", "all", "working_set")
+
+
+def test_a_file_may_name_its_method_and_only_in_trace_method():
+    for extra in ({"trace_method": "sGS-ADMM"}, {"method": "my own", "w": STATES[-1]["w"]}):
+        assert_same(answer_from({"trace": STATES} | extra, CASE.problem).trace, TRACE)
+    with pytest.raises(InputError, match="trace is of dca, but this case needs one of sgs_admm"):
+        answer_from({"trace": STATES, "trace_method": "dca"}, CASE.problem)

@@ -158,7 +158,7 @@ def test_our_l01_admm_at_rest_needs_its_probe_and_the_probe_is_judged():
 def test_dca_says_what_its_start_left_idle():
     problem = replace(suite.case("s3vm_easy").problem, lam=1e3)
     audit = audit_dca(problem, algorithms.solve_s3vm(problem).trace, solver=None)
-    assert "the slope of (17) is idle" in audit.notes[-1]
+    assert "w_bar of (17) is always zero" in audit.notes[-1]
 
 
 @pytest.mark.parametrize("recorded", [30, 300])
