@@ -254,6 +254,10 @@ class ZeroOneProblem:
         """The length of (w, b)."""
         return self.n_features + 1
 
+    @property
+    def n_unlabeled(self) -> int:
+        return 0
+
 
 Problem = S3VMProblem | Subproblem | ZeroOneProblem
 

@@ -6,7 +6,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from verify.audits.dispatch import audit
+    from verify.models.dispatch import audit
 
 __all__ = ["audit"]
 
@@ -14,6 +14,6 @@ __all__ = ["audit"]
 def __getattr__(name: str) -> Any:
     if name != "audit":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from verify.audits.dispatch import audit
+    from verify.models.dispatch import audit
 
     return audit

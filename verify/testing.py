@@ -6,12 +6,11 @@ from svmproblems import Problem
 from svmproblems.exchange import Case, answer_from, read_case
 from svmproblems.files import PathLike
 from verify import suite
-from verify.checking import tables
 from verify.checking.findings import Finding, Skipped
 from verify.checking.judge import Judge
 from verify.checking.solvers import Solver, try_on_suite
 from verify.matrices import paper_matrices
-from verify.reports import terminal
+from verify.reports import finding_tables, terminal
 from verify.reports.record import Report
 
 __all__ = ["assert_correct", "assert_solves", "check", "paper_matrices"]
@@ -33,7 +32,9 @@ def assert_correct(case: Problem | Case | PathLike, answer: Any, **options: Any)
     """Raise AssertionError, with the report and the diagnosis, unless `check` gives a pass."""
     __tracebackhide__ = True
     if not (finding := check(case, answer, **options)):
-        report = Report(command="", sections=(finding.section(finding.case.name),))
+        report = Report(
+            command="", sections=(finding_tables.section_of(finding.case.name, finding),)
+        )
         raise AssertionError(terminal.render(report))
 
 
@@ -55,6 +56,6 @@ def assert_solves(
         else:
             findings.append((case.name, outcome))
     if wrong := [(name, finding) for name, finding in findings if not finding]:
-        lines = tables.lines(tables.table_of("case", wrong), "utf-8")
+        lines = finding_tables.lines(finding_tables.table_of("case", wrong), "utf-8")
         heading = f"{len(wrong)} of {len(findings)} cases do not pass"
         raise AssertionError("\n".join([heading, *lines, *wrong[0][1].sentences]))

@@ -10,10 +10,11 @@ import numpy as np
 from svmproblems import files
 from svmproblems.errors import InputError
 from svmproblems.exchange import containers, traces
-from svmproblems.exchange.cases import MODELS, model_of
-from svmproblems.exchange.fields import Fields, flat, numbers
+from svmproblems.exchange.fields import Fields, flat
 from svmproblems.exchange.traces import Trace
-from svmproblems.problems import Problem, S3VMProblem, ZeroOneProblem, underlying
+from svmproblems.models import MODELS, model_of
+from svmproblems.models.model import ABSENT
+from svmproblems.problems import Problem, underlying
 from svmproblems.validation import Array
 
 _RESULT_ATTRIBUTES = ("w", "b", "mu", "rho", "objective", "assignment")
@@ -57,20 +58,20 @@ def answer_from(returned: Any, problem: Problem) -> Answer:
     elif hasattr(returned, "w"):
         values = {name: getattr(returned, name, None) for name in _RESULT_ATTRIBUTES}
     elif isinstance(returned, tuple) and len(returned) == 2 and np.ndim(returned[0]):
-        if not isinstance(problem, ZeroOneProblem):
+        if len(parts := model_of(problem).parts) != 2:
             raise InputError("the answer is a pair: return the coefficients alone, or a dict")
-        values = dict(zip(("w", "b"), returned, strict=True))
+        values = dict(zip(parts, returned, strict=True))
     else:
         values = {"w": returned}
     return _answer(Fields(values), problem)
 
 
 def write_answer(path: files.PathLike, problem: Problem, answer: Answer) -> None:
-    fields: dict[str, Any] = {"model": model_of(problem)}
+    fields: dict[str, Any] = {"model": model_of(problem).key}
     if answer.coefficients is not None:
         fields["w"] = answer.coefficients
     if answer.multipliers is not None:
-        fields["rho" if isinstance(problem, ZeroOneProblem) else "mu"] = answer.multipliers
+        fields[model_of(problem).multipliers] = answer.multipliers
     claims = {"objective": answer.objective, "assignment": answer.assignment}
     fields |= {name: value for name, value in claims.items() if value is not None}
     containers.write(path, fields | traces.as_fields(answer.trace))
@@ -78,8 +79,8 @@ def write_answer(path: files.PathLike, problem: Problem, answer: Answer) -> None
 
 def _answer(fields: Fields, problem: Problem) -> Answer:
     posed = model_of(problem)
-    if "model" in fields and (answered := fields.choice("model", tuple(MODELS))) != posed:
-        raise InputError(f"it answers {MODELS[answered]}, but the case poses {MODELS[posed]}")
+    if "model" in fields and (its := MODELS[fields.choice("model", tuple(MODELS))]) is not posed:
+        raise InputError(f"it answers {its.title()}, but the case poses {posed.title(problem)}")
     if traces.is_bare(fields, problem):
         return Answer(None, trace=traces.from_fields(fields, problem))
     trace = traces.from_fields(fields, problem) if traces.is_nested(fields) else ()
@@ -114,9 +115,9 @@ def _objective(fields: Fields) -> float | None:
 
 
 def _assignment(fields: Fields, problem: Problem) -> Array | None:
-    if not isinstance(problem, S3VMProblem) or "assignment" not in fields:
+    if not model_of(problem).assigns or "assignment" not in fields:
         return None
-    given = fields.vector("assignment", problem.n_unlabeled)
+    given = fields.vector("assignment", underlying(problem).n_unlabeled)
     if not (np.isin(given, (-1, 1)).all() or np.isin(given, (0, 1)).all()):
         raise InputError("assignment must hold +1 or -1 (or 1 or 0) for each unlabeled row")
     return np.where(given > 0, 1.0, -1.0)
@@ -124,18 +125,12 @@ def _assignment(fields: Fields, problem: Problem) -> Array | None:
 
 def _require_one_point(fields: Fields, problem: Problem, w: Array) -> None:
     """Only one point is judged, so every copy of it in the file must be that point."""
-    copies = {"coefficients": w}
-    if isinstance(problem, ZeroOneProblem):
-        copies["b"] = w[-1:]
-    elif any(name in fields for name in "Qbc"):
-        m, free = underlying(problem).n_features, np.triu(_free(underlying(problem)))
-        Q = np.zeros((m, m))
-        Q[free] = Q.T[free] = w[: -m - 1]
-        copies |= {"Q": Q.ravel(), "b": w[-m - 1 : -1], "c": w[-1:]}
+    model, copies = model_of(problem), {"coefficients": w}
+    # Beside w, a capital B is the paper's matrix and a capital C is a weight.
+    for name in model.parts.replace("w", ""):
+        if name in (fields if name.isupper() else fields.values):
+            copies[name] = np.append(w, 0.0)[model.places(problem, name).ravel()]
     for name, expected in copies.items():
-        # Beside w, a capital B is the paper's matrix and a capital C is a weight.
-        if name in ("b", "c") and name not in fields.values:
-            continue
         given = _given(fields, name, expected.size)
         slack = 1e-12 * np.abs(w).max()
         if given is not None and not np.allclose(given, expected, rtol=_ROUNDING, atol=slack):
@@ -144,28 +139,21 @@ def _require_one_point(fields: Fields, problem: Problem, w: Array) -> None:
 
 
 def _coefficients(fields: Fields, problem: Problem) -> Array | None:
-    length = underlying(problem).n_coefficients
+    model, length = model_of(problem), underlying(problem).n_coefficients
     name = next(filter(fields.__contains__, ("w", "coefficients")), None)
-    if name is None and not isinstance(problem, ZeroOneProblem) and "Q" in fields:
-        return _packed(fields, underlying(problem))
+    if name is None and model.parts[0] in fields:
+        return _packed(fields, problem)
     if name is None and len(fields.unused) == 1:
         name = fields.unused[0]
     if name is None:
         return None
     w = fields.array(name)
-    if isinstance(problem, ZeroOneProblem) and w.size == length - 1 and "b" in fields:
-        return np.append(flat(name, w, length - 1), fields.number("b"))
+    if model.parts[0] == "w" and w.size == length - 1 and model.parts[-1] in fields:
+        return np.append(flat(name, w, length - 1), fields.number(model.parts[-1]))
     try:
         return flat("the answer", w, length)
     except InputError as error:
-        raise InputError(f"{error} ({_layout(problem)}){_hint(w, length)}") from None
-
-
-def _layout(problem: Problem) -> str:
-    if isinstance(problem, ZeroOneProblem):
-        return f"{problem.n_features} weights, then b"
-    features = underlying(problem).n_features
-    return f"{underlying(problem).n_coefficients - features - 1} of Q, {features} of b, then c"
+        raise InputError(f"{error} ({model.layout(problem)}){_hint(w, length)}") from None
 
 
 def _hint(w: Array, length: int) -> str:
@@ -174,37 +162,25 @@ def _hint(w: Array, length: int) -> str:
     return ""
 
 
-def _free(problem: S3VMProblem) -> np.ndarray:
-    """Which entries of Q may be nonzero."""
-    m = problem.n_features
-    free = {"full": np.ones((m, m)), "diagonal": np.eye(m), "linear": np.zeros((m, m))}
-    return free[problem.surface] > 0
-
-
-def _packed(fields: Fields, problem: S3VMProblem) -> Array:
+def _packed(fields: Fields, problem: Problem) -> Array:
     """w from Q, b and c. The free entries must be all that Q has."""
-    m, Q = problem.n_features, numbers("Q", fields.raw("Q"))
+    model = model_of(problem)
+    places, Q = model.places(problem, "Q"), fields.array("Q")
+    m = len(places)
     if Q.size != m * m:
         raise InputError(f"Q must be {m} x {m}, not of shape {Q.shape}")
-    Q = Q.reshape(m, m)
-    mask = _free(problem)
-    if np.abs(Q - Q.T * mask).max() > 1e-9 * np.abs(Q).max():
-        raise InputError(f"Q must be symmetric, and zero outside a {problem.surface} surface")
-    return np.concatenate([Q[np.triu(mask)], fields.vector("b", m), [fields.number("c")]])
+    Q, free = Q.reshape(m, m), places != ABSENT
+    if np.abs(Q - Q.T * free).max() > 1e-9 * np.abs(Q).max():
+        surface = model.settings_of(problem)["surface"]
+        raise InputError(f"Q must be symmetric, and zero outside a {surface} surface")
+    return np.concatenate([Q[np.triu(free)], fields.vector("b", m), [fields.number("c")]])
 
 
 def _multipliers(fields: Fields, problem: Problem) -> tuple[str, Array | None]:
-    """The papers' own s and λ have the opposite sign to μ and ρ."""
-    if isinstance(problem, ZeroOneProblem):
-        for name, sign in (("rho", 1), ("lam", -1)):
-            if name in fields:
-                return name, sign * fields.vector(name, problem.n_rows)
-        return "rho", None
-    model = underlying(problem)
-    lengths = {"s1": model.n_labeled, "s2": model.n_unlabeled, "s3": model.n_unlabeled}
-    if "mu" in fields:
-        return "mu", fields.vector("mu", sum(lengths.values()))
-    if "s1" in fields:
-        parts = [fields.vector(name, length) for name, length in lengths.items() if length]
-        return "s1, s2, s3", -np.concatenate(parts)
-    return "mu", None
+    name, lengths = model_of(problem).multipliers, model_of(problem).paper_multipliers(problem)
+    if name in fields:
+        return name, fields.vector(name, sum(lengths.values()))
+    if next(iter(lengths)) in fields:
+        parts = [fields.vector(part, length) for part, length in lengths.items() if length]
+        return ", ".join(lengths), -np.concatenate(parts)
+    return name, None

@@ -11,39 +11,12 @@ from svmproblems import files, validation
 from svmproblems.errors import InputError
 from svmproblems.exchange import containers
 from svmproblems.exchange.fields import Fields
-from svmproblems.problems import (
-    SURFACES,
-    Problem,
-    S3VMProblem,
-    Subproblem,
-    ZeroOneProblem,
-    underlying,
-)
+from svmproblems.models import MODELS, Setting, model_of
+from svmproblems.problems import Problem
 from svmproblems.tables.table import listing
-from svmproblems.terms import Penalty
 from svmproblems.validation import Array
 
-MODELS = {
-    "subproblem": "the subproblem (18)",
-    "s3vm": "the whole S3VM (11)",
-    "l01": "the L0/1-SSVM (12)",
-}
-_DATA = ("X_labeled", "y", "X_unlabeled")
-_WEIGHTS = ("c1", "c2", "lam", "lam1")
-_VARIANTS = ("surface", "penalty", "penalise_intercept", "balance")
-_STARTS = {
-    "subproblem": "xi eta gamma w r1 r2 r3 z s1 s2 s3 s4",
-    "s3vm": "",
-    "l01": "u z w b lam v",
-}
 _LAYOUTS = ("rows", "columns")
-_LINEARISATION = ("w_bar", "eta_bar", "gamma_bar")
-
-
-def model_of(problem: Problem) -> str:
-    if isinstance(problem, Subproblem):
-        return "subproblem"
-    return "s3vm" if isinstance(problem, S3VMProblem) else "l01"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,26 +41,21 @@ class Case:
 
     @property
     def model(self) -> str:
-        return model_of(self.problem)
+        return model_of(self.problem).key
+
+    @property
+    def title(self) -> str:
+        return model_of(self.problem).title(self.problem)
 
     @property
     def settings(self) -> dict[str, Any]:
         """The hyperparameters."""
-        problem = underlying(self.problem)
-        names = ("c",) if isinstance(problem, ZeroOneProblem) else (*_WEIGHTS, *_VARIANTS)
-        return {name: getattr(problem, name) for name in names}
+        return model_of(self.problem).settings_of(self.problem)
 
     @property
     def fields(self) -> dict[str, Any]:
         """Everything that its file holds, by name."""
-        problem = self.problem
-        if isinstance(problem, ZeroOneProblem):
-            data = {"X": problem.X, "y": problem.y}
-        elif isinstance(problem, S3VMProblem):
-            data = {name: getattr(problem, name) for name in _DATA}
-        else:
-            data = {name: getattr(problem.problem, name) for name in _DATA}
-            data |= {name: getattr(problem, name) for name in _LINEARISATION}
+        data = model_of(self.problem).arrays_of(self.problem)
         sigma = {} if self.sigma is None else {"sigma": self.sigma}
         start = {f"start_{name}": values for name, values in self.start.items()}
         about = {"model": self.model, "description": self.description}
@@ -107,26 +75,24 @@ def read_case(path: files.PathLike) -> Case:
                 f"a case must say which model it poses: add the field model, one of "
                 f"{', '.join(MODELS)} (it holds: {fields.listing})"
             )
-        model = fields.choice("model", tuple(MODELS))
+        model = MODELS[fields.choice("model", tuple(MODELS))]
         layout = fields.choice("layout", _LAYOUTS) if "layout" in fields else None
-        X, unlabeled, notes = _points(fields, "X" if model == "l01" else "X_labeled", layout)
-        problem: Problem
-        if unlabeled is None:
-            problem = ZeroOneProblem(X, fields.array("y"), fields.number("c"))
-        else:
-            problem = S3VMProblem(X, fields.array("y"), unlabeled, **_settings(fields))
-            if model == "subproblem":
-                problem = Subproblem(problem, *map(fields.array, _LINEARISATION))
+        points, notes = _points(fields, model.points, layout)
+        stated = [each for each in model.settings if each.kind == "weight" or each.name in fields]
+        problem = model.pose(
+            points | {name: fields.array(name) for name in model.vectors},
+            {each.name: _setting(fields, each) for each in stated},
+        )
         sigma = validation.weight("sigma", fields.number("sigma")) if "sigma" in fields else None
         description = fields.text("description") if "description" in fields else ""
-        matrices = _matrices(fields, "A" if model == "l01" else "GADB")
+        matrices = _matrices(fields, model.matrices)
         if layout == "columns":
             matrices = {name: matrix.T for name, matrix in matrices.items()}
-        named = (name for name in _STARTS[model].split() if f"start_{name}" in fields)
+        named = (name for name in model.starts.split() if f"start_{name}" in fields)
         start = {name: fields.array(f"start_{name}").ravel() for name in named}
         if fields.unused:
             raise InputError(
-                f"the model {model!r} has no field {listing(fields.unused)}, and ignoring one "
+                f"the model {model.key!r} has no field {listing(fields.unused)}, and ignoring one "
                 "could judge another problem than you mean: correct its name, or leave it out"
             )
         return Case(
@@ -141,11 +107,12 @@ def read_case(path: files.PathLike) -> Case:
 
 
 def _points(
-    fields: Fields, name: str, layout: str | None
-) -> tuple[Array, Array | None, tuple[str, ...]]:
+    fields: Fields, names: tuple[str, ...], layout: str | None
+) -> tuple[dict[str, Array], tuple[str, ...]]:
     """The labeled and the unlabeled points as rows. Julia's JSON writers store them as columns."""
+    name, *others = names
     X, labels = fields.array(name), fields.array("y").size
-    more = fields.array("X_unlabeled") if name == "X_labeled" else np.empty(0)
+    more = fields.array(others[0]) if others else np.empty(0)
     X = X[:, None] if X.ndim == 1 else X
     notes: tuple[str, ...] = ()
     if layout is None and X.ndim == 2 and X.shape[1] == labels:
@@ -164,21 +131,16 @@ def _points(
         more = more[:, None] if X.shape[1:] == (1,) else more[None, :]
     elif layout == "columns" and more.shape[:1] == X.shape[1:]:
         more = more.T
-    return X, more if name == "X_labeled" else None, notes
+    return dict(zip(names, (X, more), strict=False)), notes
 
 
-def _settings(fields: Fields) -> dict[str, Any]:
-    options: dict[str, Any] = {name: fields.number(name) for name in _WEIGHTS}
-    for name, choices in (("surface", SURFACES), ("penalty", tuple(Penalty.choices))):
-        if name in fields:
-            options[name] = fields.choice(name, choices)
-    if "penalise_intercept" in fields:
-        if (flag := fields.number("penalise_intercept")) not in (0, 1):
-            raise InputError(f"penalise_intercept must be true or false, not {flag:g}")
-        options["penalise_intercept"] = bool(flag)
-    if "balance" in fields:
-        options["balance"] = fields.array("balance")
-    return options
+def _setting(fields: Fields, setting: Setting) -> Any:
+    name = setting.name
+    if setting.kind == "choice":
+        return fields.choice(name, tuple(setting.choices))
+    if setting.kind == "flag" and (flag := fields.number(name)) not in (0, 1):
+        raise InputError(f"{name} must be true or false, not {flag:g}")
+    return fields.array(name) if setting.kind == "band" else fields.number(name)
 
 
 def _matrices(fields: Fields, names: str) -> dict[str, Array]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from svmproblems.errors import InputError
 from svmproblems.tables import delimited
 from svmproblems.tables.header import Row
-from svmproblems.tables.table import Table
+from svmproblems.tables.table import RawTable
 
 _QUOTED_OR_COMMENT = re.compile(r"""(?<![^\s,{])(['"])((?:\\.|(?!\1)[^\\\n])*)\1|%.*""")
 _WORD = r'"(?:[^"]|"")*"|[^\s,{}]+'
@@ -21,7 +21,7 @@ def recognises(text: bytes) -> bool:
     return len(set(map(bytes.lower, keywords))) > 1
 
 
-def read(text: str) -> Table:
+def read(text: str) -> RawTable:
     head, *body = re.split(
         r"(?im)^[ \t]*@data\b", _QUOTED_OR_COMMENT.sub(_as_csv, text), maxsplit=1
     )
@@ -39,10 +39,10 @@ def read(text: str) -> Table:
 
     def listed(keyword: str) -> list[int]:
         line = re.search(rf"(?im)^[ \t]*@{keyword}s?\s(.*)", head)
-        return [Table(frame, names).find(name) for name in _words(line[1])] if line else []
+        return [RawTable(frame, names).find(name) for name in _words(line[1])] if line else []
 
     inputs, outputs = listed("input"), listed("output")
-    return Table(
+    return RawTable(
         frame,
         names,
         "line",

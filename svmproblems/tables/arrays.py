@@ -9,12 +9,12 @@ import pandas as pd
 
 from svmproblems.datasets.record import ReadOptions
 from svmproblems.errors import InputError
-from svmproblems.tables.table import Table, listing, require_room, spelled
+from svmproblems.tables.table import RawTable, listing, require_room, spelled
 
 _LABEL_NAMES = ("y", "label", "labels", "target", "targets", "class", "gnd", "ylabeled")
 
 
-def read(stored: Mapping[str, Any], options: ReadOptions) -> Table:
+def read(stored: Mapping[str, Any], options: ReadOptions) -> RawTable:
     found = dict(_flattened(stored))
     arrays = {name: a for name, a in found.items() if a.dtype.kind in "biufUST" and a.ndim}
     extra, named = _one(arrays, "xunlabeled"), _one(arrays, "featurenames")
@@ -61,14 +61,14 @@ def read(stored: Mapping[str, Any], options: ReadOptions) -> Table:
     return replace(table, notes=tuple(notes))
 
 
-def table_of(X: np.ndarray, y: np.ndarray | None, label: str | None) -> Table:
+def table_of(X: np.ndarray, y: np.ndarray | None, label: str | None) -> RawTable:
     """Rows beyond the end of y are unlabeled."""
     require_room(*X.shape)
     frame, names = pd.DataFrame(_cells(X), copy=False), [f"x{j + 1}" for j in range(X.shape[1])]
     if y is not None:
         frame[X.shape[1]] = pd.Series(_cells(y))
     frame.index += 1
-    return Table(frame, [*names, label] if label else names, label=X.shape[1] if label else None)
+    return RawTable(frame, [*names, label] if label else names, label=X.shape[1] if label else None)
 
 
 def dense(matrix: Any) -> np.ndarray:

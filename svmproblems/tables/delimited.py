@@ -18,14 +18,14 @@ from svmproblems.datasets.record import ReadOptions
 from svmproblems.errors import InputError
 from svmproblems.tables import content, header, labels, numbers
 from svmproblems.tables.header import Row
-from svmproblems.tables.table import Table, require_room
+from svmproblems.tables.table import RawTable, require_room
 
 _SAMPLE_LINES = 60
 # Labels and names hold spaces too, so spaces must explain clearly more than another separator.
 _SPACE_HANDICAP = 1.5
 
 
-def read(text: bytes, options: ReadOptions, path: Path) -> Table:
+def read(text: bytes, options: ReadOptions, path: Path) -> RawTable:
     separator = find_separator(text)
     found = rows(text, separator)
     if is_padded := separator == "\t" and _tabs_are_padding(text):
@@ -88,7 +88,7 @@ def _parse(source: Path | IO[bytes], width: int, **typing: Any) -> pd.DataFrame:
 def _regular(
     path: Path, text: bytes, start: int, separator: str, width: int, typing: dict[str, Any]
 ) -> pd.DataFrame | None:
-    """The text from `start`, if each line that is not empty is one row of exactly this many cells."""
+    """The text from `start`, if each line that is not empty is one row of just this many cells."""
     above = text.count(b"\n", 0, start)
     ends = [np.flatnonzero(found) + k for k, found in _matches(text, "\n", start)]
     lengths = np.diff(np.concatenate([[start - 1], *ends, [len(text)]]))

@@ -9,7 +9,7 @@ import numpy as np
 
 from svmproblems.errors import InputError
 from svmproblems.tables import labels, numbers
-from svmproblems.tables.table import Table, quoted, spelled
+from svmproblems.tables.table import RawTable, quoted, spelled
 from svmproblems.validation import Array
 
 # A number with a sign of money, a unit or brackets, or a date or a time: no category.
@@ -31,7 +31,7 @@ class FreeTextError(InputError):
     """A column has too many different words to be encoded."""
 
 
-def decimal_mark(table: Table, columns: Sequence[int]) -> str:
+def decimal_mark(table: RawTable, columns: Sequence[int]) -> str:
     """The mark of the first text cell that can be read in only one way."""
     doubtful = ""
     for j in (j for j in columns if not table.is_numeric(j)):
@@ -49,7 +49,7 @@ def decimal_mark(table: Table, columns: Sequence[int]) -> str:
     return "."
 
 
-def feature(table: Table, j: int, mark: str, *, is_categorical: bool) -> Feature:
+def feature(table: RawTable, j: int, mark: str, *, is_categorical: bool) -> Feature:
     if table.is_numeric(j) and not is_categorical:
         return Feature(table.frame[j].to_numpy(float))
     codes, cells = table.distinct(j)

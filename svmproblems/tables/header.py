@@ -11,7 +11,7 @@ import pandas as pd
 from svmproblems.datasets.record import ReadOptions
 from svmproblems.errors import InputError
 from svmproblems.tables import labels, numbers
-from svmproblems.tables.table import Table, listing, quoted, spelled
+from svmproblems.tables.table import RawTable, listing, quoted, spelled
 
 SAMPLE_ROWS = 100
 COMMENT = re.compile(r"(#|%|//)(?!N/A$|[A-Z/0]+[!?]$)")  # but not a spreadsheet's error value
@@ -128,7 +128,7 @@ def _best_names(above: list[Row], first: Row | None) -> Row | None:
     return next((row for row in reversed(candidates) if not _is_comment(row)), None)
 
 
-def tabulate(frame: pd.DataFrame, top: Top, options: ReadOptions, line_word: str) -> Table:
+def tabulate(frame: pd.DataFrame, top: Top, options: ReadOptions, line_word: str) -> RawTable:
     """The columns under their names, without the empty ones that trailing separators make."""
     width, named = frame.shape[1], top.names.extent if top.names else 0
     while width > max(named, 1) and frame[width - 1].isna().all():
@@ -141,13 +141,13 @@ def tabulate(frame: pd.DataFrame, top: Top, options: ReadOptions, line_word: str
     skipped = [str(row.line) for row in top.above if not top.names or row.line != top.names.line]
     notes = (f"Skipped above the data: {line_word} {listing(skipped)}.",) if skipped else ()
     names = top.names.cells[:width] if top.names else None
-    table = Table(frame.iloc[:, :width], names, line_word, notes=notes)
+    table = RawTable(frame.iloc[:, :width], names, line_word, notes=notes)
     if names or options.header is False or len(frame) < 4:
         return table
     return _with_numeric_header(table, top.body[0].cells[:width], options)
 
 
-def _with_numeric_header(table: Table, first: list[str], options: ReadOptions) -> Table:
+def _with_numeric_header(table: RawTable, first: list[str], options: ReadOptions) -> RawTable:
     """The table, with its first row as names if that is what its numbers are."""
     headed = replace(table, frame=table.frame.iloc[1:], names=first)
     wanted = [str(word).casefold() for word in (options.label or "", *options.drop)]

@@ -10,7 +10,7 @@ import numpy as np
 from svmproblems.datasets.record import ReadOptions
 from svmproblems.errors import InputError
 from svmproblems.tables import numbers
-from svmproblems.tables.table import Table, listing, quoted, spelled
+from svmproblems.tables.table import RawTable, listing, quoted, spelled
 from svmproblems.validation import Array
 
 Key = str | float | None
@@ -44,7 +44,7 @@ def in_order(keys: Iterable[Key]) -> list[Key]:
     return sorted(keys, key=lambda label: (isinstance(label, str), label))
 
 
-def classes(table: Table, column: int, options: ReadOptions) -> Classes:
+def classes(table: RawTable, column: int, options: ReadOptions) -> Classes:
     codes, values = table.distinct(column)
     cells = list(map(spelled, values))
     marker = key(str(options.unlabeled)) if options.unlabeled is not None else None

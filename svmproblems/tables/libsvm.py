@@ -4,7 +4,7 @@ import io
 import re
 
 from svmproblems.tables import arrays
-from svmproblems.tables.table import Table
+from svmproblems.tables.table import RawTable
 
 _ROW = re.compile(rb"\s*[^\s,;#]+\s+(qid:\d+\s+)?\d+:[-+.\w]+(\s+\d+:|\s*(#|$))")
 _SAMPLE_BYTES = 100_000
@@ -17,7 +17,7 @@ def recognises(text: bytes) -> bool:
     return 2 * sum(_ROW.match(row) is not None for row in rows) >= max(len(rows), 1)
 
 
-def read(text: bytes) -> Table:
+def read(text: bytes) -> RawTable:
     from sklearn.datasets import load_svmlight_file
 
     X, y = load_svmlight_file(io.BytesIO(text))

@@ -6,7 +6,7 @@ from svmproblems.datasets.record import Dataset, ReadOptions
 from svmproblems.errors import InputError
 from svmproblems.tables import arff, arrays, content, delimited, libsvm, workbook
 from svmproblems.tables.selection import select
-from svmproblems.tables.table import Table
+from svmproblems.tables.table import RawTable
 
 
 def read(path: Path, options: ReadOptions) -> Dataset:
@@ -17,7 +17,7 @@ def read(path: Path, options: ReadOptions) -> Dataset:
         raise type(error)(f"{path}: {error}") from None
 
 
-def _table(path: Path, options: ReadOptions) -> Table:
+def _table(path: Path, options: ReadOptions) -> RawTable:
     stored = content.read_content(path)
     if "xl/workbook.xml" in content.zipped_names(stored):
         with content.parsing("a workbook"):

@@ -9,7 +9,7 @@ from svmproblems.datasets.record import Dataset, ReadOptions
 from svmproblems.errors import InputError
 from svmproblems.tables import features, labels, numbers
 from svmproblems.tables.features import Feature
-from svmproblems.tables.table import Table, listing, quoted, require_room, spelled
+from svmproblems.tables.table import RawTable, listing, quoted, require_room, spelled
 from svmproblems.validation import Array
 
 _IDENTIFIER = re.compile(
@@ -22,7 +22,7 @@ _LONG_COUNT = 10
 _CACHED_ROWS = 4096
 
 
-def select(name: str, table: Table, options: ReadOptions) -> Dataset:
+def select(name: str, table: RawTable, options: ReadOptions) -> Dataset:
     notes = list(table.notes)
     table = _without_totals(table, notes)
     label, columns = _columns(table, options, notes)
@@ -59,7 +59,7 @@ def select(name: str, table: Table, options: ReadOptions) -> Dataset:
     return Dataset(name, X, y[kept], names, class_names, **about)  # type: ignore[arg-type]
 
 
-def _features(table: Table, columns: list[int], options: ReadOptions) -> dict[int, Feature]:
+def _features(table: RawTable, columns: list[int], options: ReadOptions) -> dict[int, Feature]:
     """Every column of free text is named at once, since a table often has several."""
     mark = options.decimal or table.decimal or features.decimal_mark(table, columns)
     categorical, found, free = set(map(table.find, options.categorical)), {}, {}
@@ -76,7 +76,7 @@ def _features(table: Table, columns: list[int], options: ReadOptions) -> dict[in
 
 
 def _encoded(
-    table: Table, found: dict[int, Feature], notes: list[str]
+    table: RawTable, found: dict[int, Feature], notes: list[str]
 ) -> tuple[Array, tuple[str, ...]]:
     """Of two words, the later is 1. Of more, each has its column."""
     plan: list[tuple[str, Array, int | None]] = []
@@ -101,7 +101,7 @@ def _encoded(
     return X, tuple(name for name, _, _ in plan)
 
 
-def _without_totals(table: Table, notes: list[str]) -> Table:
+def _without_totals(table: RawTable, notes: list[str]) -> RawTable:
     """A last row of totals would pass for an unlabeled row."""
     for j, cell in table.frame.iloc[-1].items():
         if _TOTAL.fullmatch(str(cell)) and (table.frame[j] == cell).sum() == 1 < len(table.frame):
@@ -110,7 +110,7 @@ def _without_totals(table: Table, notes: list[str]) -> Table:
     return table
 
 
-def _columns(table: Table, options: ReadOptions, notes: list[str]) -> tuple[int, list[int]]:
+def _columns(table: RawTable, options: ReadOptions, notes: list[str]) -> tuple[int, list[int]]:
     """The label's column and the features' columns."""
     dropped = set(map(table.find, options.drop))
     label = None if options.label is None else table.find(options.label)
@@ -145,7 +145,7 @@ def _columns(table: Table, options: ReadOptions, notes: list[str]) -> tuple[int,
     return label, rest
 
 
-def _why_no_feature(table: Table, j: int, notes: list[str]) -> str:
+def _why_no_feature(table: RawTable, j: int, notes: list[str]) -> str:
     """Files are often sorted by class, so a row's number or identifier gives the class away."""
     if j in table.unused:
         return "is not among the header's inputs"

@@ -21,7 +21,7 @@ _BYTES_PER_COLUMN = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class RawTable:
     """Typed columns. One that is not all numbers holds text, stored numbers and NaN side by side.
 
     Attributes:

@@ -14,10 +14,10 @@ from svmproblems.datasets.record import ReadOptions
 from svmproblems.errors import InputError
 from svmproblems.tables import header, numbers
 from svmproblems.tables.header import Row
-from svmproblems.tables.table import UNCOMPUTED, Table, listing, quoted, spelled
+from svmproblems.tables.table import UNCOMPUTED, RawTable, listing, quoted, spelled
 
 
-def read(content: bytes, options: ReadOptions) -> Table:
+def read(content: bytes, options: ReadOptions) -> RawTable:
     import openpyxl
 
     with zipfile.ZipFile(io.BytesIO(content)) as archive:

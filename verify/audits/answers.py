@@ -13,7 +13,7 @@ from verify.audits.verdicts import Audit, Check, Verdict
 from verify.certificates.gap import Bracket
 from verify.certificates.s3vm import Enclosure
 
-Answer = SubproblemResult | S3VMResult | ArrayLike
+S3VMAnswer = SubproblemResult | S3VMResult | ArrayLike
 
 
 def vector(name: str, values: ArrayLike, length: int) -> Array:
@@ -26,7 +26,7 @@ def vector(name: str, values: ArrayLike, length: int) -> Array:
     return np.asarray(values, dtype=float).reshape(length)
 
 
-def coefficients(answer: Answer, length: int) -> Array:
+def coefficients(answer: S3VMAnswer, length: int) -> Array:
     given = answer.w if isinstance(answer, SubproblemResult | S3VMResult) else answer
     return vector("the answer", given, length)
 
@@ -37,7 +37,7 @@ def checked_tolerance(tolerance: float) -> float:
     return value
 
 
-def status_checks(answer: Answer) -> tuple[Check, ...]:
+def status_checks(answer: S3VMAnswer) -> tuple[Check, ...]:
     """Plain coefficients make no claim to have converged."""
     if isinstance(answer, SubproblemResult | S3VMResult):
         return (Check.converged(answer.solver, answer.status, answer.iterations),)
@@ -45,7 +45,7 @@ def status_checks(answer: Answer) -> tuple[Check, ...]:
 
 
 def objective_checks(
-    answer: Answer, equation: str, objective: Enclosure, tolerance: float
+    answer: S3VMAnswer, equation: str, objective: Enclosure, tolerance: float
 ) -> tuple[Check, ...]:
     """Plain coefficients claim no objective."""
     if isinstance(answer, SubproblemResult | S3VMResult):
@@ -54,7 +54,7 @@ def objective_checks(
     return ()
 
 
-def not_finite(subject: str, answer: Answer, w: Array, grade: str | None = None) -> Audit:
+def not_finite(subject: str, answer: S3VMAnswer, w: Array, grade: str | None = None) -> Audit:
     """The audit of coefficients that hold NaN or infinity."""
     bad = np.flatnonzero(~np.isfinite(w))
     note = f"w[{bad[0]}] is {w[bad[0]]}"
@@ -63,7 +63,7 @@ def not_finite(subject: str, answer: Answer, w: Array, grade: str | None = None)
     return Audit(subject=subject, checks=checks, objective=math.nan, grade=grade)
 
 
-def offer_all(bracket: Bracket, answers: Iterable[Answer | None]) -> None:
+def offer_all(bracket: Bracket, answers: Iterable[S3VMAnswer | None]) -> None:
     """Offer each answer's point and multipliers. Those of a DCA run are its last inner solve's."""
     for answer in answers:
         if isinstance(answer, S3VMResult) and answer.trace and answer.trace[-1].inner:

@@ -12,7 +12,7 @@ from svmproblems import GlobalInterval, S3VMProblem, S3VMResult, Subproblem
 from svmproblems.validation import Array
 from svmproblems.witness import Witness
 from verify.audits import answers
-from verify.audits.answers import Answer
+from verify.audits.answers import S3VMAnswer
 from verify.audits.claims import assignment_check
 from verify.audits.grades import Stationarity, grade, quality_checks, vetted
 from verify.audits.s3vm_references import S3VMReferences
@@ -30,10 +30,10 @@ _MOST_SUBGRADIENTS = 40
 
 def audit_s3vm(
     problem: S3VMProblem,
-    answer: Answer,
+    answer: S3VMAnswer,
     tolerance: float,
     references: S3VMReferences,
-    candidates: Sequence[Answer] = (),
+    candidates: Sequence[S3VMAnswer] = (),
     exact: float | None = None,
 ) -> Audit:
     w = answers.coefficients(answer, problem.n_coefficients)
@@ -97,8 +97,8 @@ def audit_s3vm(
 
 def _criticality(
     at_w: Subdifferential,
-    answer: Answer,
-    candidates: Sequence[Answer],
+    answer: S3VMAnswer,
+    candidates: Sequence[S3VMAnswer],
     tolerance: float,
     references: S3VMReferences,
 ) -> tuple[Check, list[Array], Witness | None]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from svmproblems import Subproblem, SubproblemResult
 from verify.audits import answers
-from verify.audits.answers import Answer
+from verify.audits.answers import S3VMAnswer
 from verify.audits.s3vm_references import S3VMReferences
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.certificates.gap import Bracket
@@ -38,10 +38,10 @@ def gap_check(name: str, equation: str, bracket: Bracket, objective: Enclosure) 
 
 def audit_subproblem(
     sub: Subproblem,
-    answer: Answer,
+    answer: S3VMAnswer,
     tolerance: float,
     references: S3VMReferences,
-    candidates: Sequence[Answer] = (),
+    candidates: Sequence[S3VMAnswer] = (),
 ) -> Audit:
     w = answers.coefficients(answer, sub.problem.n_coefficients)
     if not np.isfinite(w).all():

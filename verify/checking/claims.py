@@ -6,13 +6,13 @@ from decimal import Decimal
 
 import numpy as np
 
-from svmproblems import Problem, S3VMProblem, Subproblem
+from svmproblems import Problem
 from svmproblems.exchange import Answer
+from svmproblems.models import model_of
 from svmproblems.validation import Array
-from verify.audits.claims import assignment_check, objective_check
+from verify.audits.claims import objective_check
 from verify.audits.verdicts import Audit, Check, Verdict
-from verify.certificates import s3vm, zero_one
-from verify.certificates.subgradients import Subdifferential
+from verify.models import rules_for
 
 # A whole number is taken to show at least this many digits: 20 is not 20.4, rounded.
 _FEWEST_DIGITS = 3
@@ -25,20 +25,14 @@ def audit_claims(
     checks = []
     if answer.objective is not None:
         checks.append(_objective(problem, w, answer.objective, recounted, tolerance))
-    if answer.assignment is not None and isinstance(problem, S3VMProblem) and problem.n_unlabeled:
-        checks.append(assignment_check(answer.assignment, Subdifferential(problem, w)))
+    if answer.assignment is not None:
+        checks += rules_for(problem).assignment_checks(w, answer.assignment)
     return Audit(subject="what the answer states", checks=tuple(checks)) if checks else None
 
 
 def _objective(problem: Problem, w: Array, claimed: float, truth: float, tolerance: float) -> Check:
-    if isinstance(problem, Subproblem):
-        equation, noise = "(18)", s3vm.enclose_subproblem(problem, w).noise
-    elif isinstance(problem, S3VMProblem):
-        equation, noise = "(11)", s3vm.enclose_objective(problem, w).noise
-    else:
-        equation, noise = "(12)", 0.0
-        # She cannot know that the tolerance has widened the margin within which a row is kept.
-        truth = min(truth, zero_one.objective(problem, w), key=lambda x: abs(claimed - x))
+    equation = model_of(problem).equation(problem)
+    truth, noise = rules_for(problem).stated_objective(w, claimed, truth)
     check = objective_check(claimed, truth, noise, tolerance, equation)
     if check.verdict is Verdict.PASS or not (rounding := _rounding(claimed)):
         return check

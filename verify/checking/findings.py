@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Self
 
-from svmproblems.exchange import MODELS, Case
+from svmproblems.exchange import Case
 from verify.audits.verdicts import Audit, BlockComparison, Check, Verdict
 from verify.diagnosis.slips import Slip
-from verify.reports.record import Section
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Finding:
     def without_answer(cls, case: Case, cause: str, verdict: Verdict = Verdict.FAIL) -> Self:
         """For a solver that raised, or a file among many that cannot be read."""
         check = Check("there is a usable answer", "", 1.0, 0.0, verdict, cause)
-        return cls(case, (Audit(subject=MODELS[case.model], checks=(check,)),))
+        return cls(case, (Audit(subject=case.title, checks=(check,)),))
 
     @property
     def verdict(self) -> Verdict:
@@ -74,8 +73,3 @@ class Finding:
         said = [f"First wrong update: {self.departure}."] if self.departure else []
         said += [f"Diagnosis: {slip}" for slip in self.slips]
         return (*said, *self.notes)
-
-    def section(self, title: str) -> Section:
-        return Section(
-            title=title, audits=self.audits, settings=self.case.settings, notes=self.sentences
-        )

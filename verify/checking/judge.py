@@ -5,22 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from svmproblems import S3VMProblem, Subproblem
 from svmproblems.exchange import Answer, Case, Trace
 from svmproblems.validation import Array
 from verify.audits.answers import checked_tolerance
-from verify.audits.dispatch import audit
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.verdicts import Audit, Verdict
-from verify.certificates.subgradients import Subdifferential
 from verify.checking import own_matrices, traces
 from verify.checking.claims import audit_claims
 from verify.checking.findings import Finding
 from verify.checking.multipliers import judge_multipliers
-from verify.checking.proposals import fast_solver_if_large
 from verify.diagnosis.answers import EXPLAIN, Diagnosis
 from verify.diagnosis.formulas import wrong_formulas
 from verify.diagnosis.slips import Slip, distinct
+from verify.models import rules_for
+from verify.models.dispatch import audit
 
 # An unexplained answer this close to the optimum may just be unfinished.
 _CLOSE = 0.05
@@ -86,7 +84,7 @@ class _Work:
     def trace(self, trace: Trace) -> None:
         problem = self.case.problem
         self.replayed = judged = traces.audit_any_trace(
-            problem, trace, inner_solver=fast_solver_if_large(problem), **self.options
+            problem, trace, inner_solver=rules_for(problem).proposer(), **self.options
         )
         self.audits.append(judged)
         if not (departure := judged.departure):
@@ -103,10 +101,10 @@ class _Work:
 
     def coefficients(self, w: Array, answer: Answer) -> None:
         problem, exact = self.case.problem, self.judge.exact
-        if exact is not None and isinstance(problem, Subproblem):
+        if exact is not None and rules_for(problem).is_convex:
             self.notes.append("(18) is convex, so its certified gap is global without --exact.")
         judged = audit(
-            problem, w, exact=exact, inner_solver=fast_solver_if_large(problem), **self.options
+            problem, w, exact=exact, inner_solver=rules_for(problem).proposer(), **self.options
         )
         self.audits.append(judged)
         if judged.objective is not None and np.isfinite(w).all():
@@ -118,16 +116,13 @@ class _Work:
             self._multipliers(w, answer.multipliers, answer.multipliers_name, judged)
 
     def _multipliers(self, w: Array, given: Array, name: str, judged: Audit) -> None:
-        problem = self.case.problem
         if judged.verdict is not Verdict.PASS:
             self.notes.append("The multipliers are judged only once the coefficients pass.")
             return
-        if isinstance(problem, S3VMProblem):
-            if (at_w := Subdifferential(problem, w)).has_ties:
-                self.notes.append("The multipliers were not judged: at a tie, (18) is not unique.")
-                return
-            problem = at_w.by_sign()
-        checked, slips = judge_multipliers(problem, w, given, name, self.judge.tolerance)
+        if (conditions := rules_for(self.case.problem).multiplier_conditions(w)) is None:
+            self.notes.append("The multipliers were not judged: at a tie, (18) is not unique.")
+            return
+        checked, slips = judge_multipliers(conditions, given, name, self.judge.tolerance)
         self.audits.append(checked)
         self.slips += slips
 

@@ -10,6 +10,7 @@ from verify.audits.verdicts import Audit, Check, Verdict
 from verify.diagnosis.matrices import wrong_matrices
 from verify.diagnosis.slips import Slip, distinct
 from verify.matrices import paper_matrix, shapes
+from verify.models import rules_for
 
 
 def shaped(case: Case) -> dict[str, Array]:
@@ -28,7 +29,7 @@ def shaped(case: Case) -> dict[str, Array]:
 
 def audit_matrices(case: Case, tolerance: float) -> Audit:
     usable, checks = shaped(case), []
-    equation = "(12)" if case.model == "l01" else "(9)"
+    equation = rules_for(case.problem).matrices_equation
     for name, given in case.matrices.items():
         title = f"{name} is as defined"
         if name not in usable:

@@ -12,7 +12,7 @@ import numpy as np
 
 from svmproblems import InputError
 from svmproblems.exchange import Case, answer_from
-from svmproblems.problems import underlying
+from svmproblems.models import model_of
 from verify.checking.findings import Finding, Skipped
 from verify.checking.judge import Judge
 from verify.matrices import paper_matrix, shapes
@@ -21,7 +21,6 @@ Solver = Callable[..., Any]
 Around = Callable[[], AbstractContextManager[None]]
 
 _BY_NAME = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
-_WEIGHTS = ("c", "c1", "c2", "lam", "lam1")
 # These matrices are all that a surface changes.
 _LIFTED = {"G", "A", "B"}
 
@@ -89,13 +88,7 @@ def _argument(case: Case, name: str) -> Any:
 
 
 def _variant(case: Case) -> dict[str, Any]:
-    """The settings in which the case departs from the paper's model, which is the default."""
-    paper = type(underlying(case.problem))
-    return {
-        name: value
-        for name, value in case.settings.items()
-        if name not in _WEIGHTS and not np.array_equal(value, getattr(paper, name))
-    }
+    return model_of(case.problem).departures(case.problem)
 
 
 def _settings(settings: dict[str, Any]) -> str:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from svmproblems import InputError, Problem, S3VMProblem, Subproblem, datasets, files
-from svmproblems.exchange import MODELS, SUFFIXES, Case, check_suffix, write_case
+from svmproblems.exchange import SUFFIXES, Case, check_suffix, write_case
+from svmproblems.models import MODELS
 from verify.audits.verdicts import Verdict
 from verify.commands import console, options
 from verify.commands.runner import Command
@@ -91,7 +92,7 @@ def _export_case(arguments: argparse.Namespace) -> None:
         announce("building the case")
         problem: Problem
         if arguments.model == "l01":
-            problem = split.dataset.zero_one_problem(arguments.c)
+            problem = options.zero_one_problem(arguments, split.dataset)
         else:
             problem = options.s3vm_problem(arguments, split)
             if arguments.model != "s3vm":
@@ -100,7 +101,7 @@ def _export_case(arguments: argparse.Namespace) -> None:
         case = _write(Path(arguments.out), case, arguments)
     said = terminal.describe(DataSummary.of_split(split, standardised=arguments.standardise))
     held = dict.fromkeys("start_*" if name.startswith("start_") else name for name in case.fields)
-    said.append(f"Wrote {arguments.out}, which poses {MODELS[case.model]}: {', '.join(held)}")
+    said.append(f"Wrote {arguments.out}, which poses {case.title}: {', '.join(held)}")
     if arguments.matrices and not case.matrices:
         said.append(f"The matrices would have over {_MOST_ENTRIES:,} entries, and are left out.")
     console.show("\n".join([*said, f"Then: python -m verify.check {arguments.out} ANSWER"]))
@@ -111,11 +112,11 @@ def _subproblem(problem: S3VMProblem, step: int) -> Subproblem:
 
     import cvxmodels
     from verify.certificates.subgradients import Subdifferential
-    from verify.checking.proposals import fast_solver_if_large
+    from verify.models import rules_for
 
     sub = Subproblem.labeled_only(problem)
     for _ in range(step):
-        w = (fast_solver_if_large(problem) or cvxmodels.solve_subproblem)(sub).w
+        w = (rules_for(problem).proposer() or cvxmodels.solve_subproblem)(sub).w
         if not np.isfinite(w).all():
             raise InputError("no point to linearise at was found: standardise, or use --step 0")
         sub = Subdifferential(problem, w).by_sign()

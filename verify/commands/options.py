@@ -8,16 +8,8 @@ from typing import Any
 
 from cvxmodels import backends
 from svmproblems import S3VMProblem, ZeroOneProblem, datasets
-from svmproblems.datasets import ReadOptions, Split
-from svmproblems.problems import SURFACES
-from svmproblems.terms import Penalty
-
-_S3VM_WEIGHTS = {
-    "c1": "weight of the labeled hinges",
-    "c2": "weight of the unlabeled hinges",
-    "lam": "cap λ of the penalty",
-    "lam1": "slope λ1 of the penalty",
-}
+from svmproblems.datasets import Dataset, ReadOptions, Split
+from svmproblems.models import MODELS, Setting
 
 
 def number(kind: type = float, *, may_be_zero: bool = False) -> Callable[[str], Any]:
@@ -97,38 +89,25 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 
 def add_hyperparameters(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("the S3VM (11)").add_argument
-    for name, meaning in _S3VM_WEIGHTS.items():
-        add(
-            f"--{name}",
-            type=number(may_be_zero=name != "c1"),
-            default=getattr(S3VMProblem, name),
-            help=f"{meaning} (default %(default)s)",
-        )
-    for name, choices in (("surface", SURFACES), ("penalty", tuple(Penalty.choices))):
-        default = getattr(S3VMProblem, name)
-        add(f"--{name}", choices=choices, default=default, help="default %(default)s")
-    add(
-        "--balance",
-        nargs=2,
-        type=number(may_be_zero=True),
-        default=S3VMProblem.balance,
-        metavar=("LOW", "HIGH"),
-        help="band for the share of unlabeled rows assigned to the positive class (default 0 1)",
-    )
-    add(
-        "--unpenalised-intercept",
-        "--unpenalized-intercept",
-        dest="penalise_intercept",
-        action="store_false",
-        help="leave c out of the penalty",
-    )
-    parser.add_argument_group("the L0/1-SSVM (12)").add_argument(
-        "--c",
-        type=number(),
-        default=ZeroOneProblem.c,
-        help="price of a row inside the margin (default %(default)s)",
-    )
+    """An option for each setting. One that is not given is None, and the model's default holds."""
+    for model in (MODELS["s3vm"], MODELS["l01"]):
+        group = parser.add_argument_group(model.title())
+        for setting in model.settings:
+            _add_setting(group.add_argument, setting, model.default(setting.name))
+
+
+def _add_setting(add: Callable[..., Any], setting: Setting, default: Any) -> None:
+    if setting.kind == "flag":
+        spellings = ("--unpenalised-intercept", "--unpenalized-intercept")
+        add(*spellings, dest=setting.name, action="store_const", const=False, help=setting.meaning)
+        return
+    amount = {"type": number(may_be_zero=setting.may_be_zero)}
+    how: dict[str, dict[str, Any]] = {
+        "weight": amount,
+        "band": {**amount, "nargs": 2, "metavar": ("LOW", "HIGH")},
+        "choice": {"choices": tuple(setting.choices)},
+    }
+    add(f"--{setting.name}", **how[setting.kind], help=f"{setting.meaning} (default {default})")
 
 
 def add_judging(
@@ -177,6 +156,14 @@ def load_split(arguments: argparse.Namespace) -> Split:
     return datasets.split(scaled, arguments.labeled, arguments.seed)
 
 
+def given_settings(arguments: argparse.Namespace, model: str) -> dict[str, Any]:
+    values = {each.name: getattr(arguments, each.name) for each in MODELS[model].settings}
+    return {name: value for name, value in values.items() if value is not None}
+
+
 def s3vm_problem(arguments: argparse.Namespace, split: Split) -> S3VMProblem:
-    names = (*_S3VM_WEIGHTS, "surface", "penalty", "balance", "penalise_intercept")
-    return split.s3vm_problem(**{name: getattr(arguments, name) for name in names})
+    return split.s3vm_problem(**given_settings(arguments, "s3vm"))
+
+
+def zero_one_problem(arguments: argparse.Namespace, data: Dataset) -> ZeroOneProblem:
+    return data.zero_one_problem(**given_settings(arguments, "l01"))

@@ -17,10 +17,10 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> Verdict:
-    from verify.checking import tables
     from verify.mutants import trials
     from verify.mutants.catalogue import BUGS, UNRUNNABLE
     from verify.mutants.controls import CONTROLS
+    from verify.reports import finding_tables
 
     output.check_paths(arguments)
     tried, controls = [], []
@@ -52,7 +52,7 @@ def _run(arguments: argparse.Namespace) -> Verdict:
             tables=(Table("", header, list(map(_row, tried))),),
             notes=tuple(notes),
         ),
-        Section(title="Right but different", tables=(tables.table_of("answer", controls),)),
+        Section(title="Right but different", tables=(finding_tables.table_of("answer", controls),)),
         Section(title="Summary", audits=(Audit(subject="the judge", checks=checks),)),
     )
     return output.publish(Report(command=arguments.command_line, sections=sections), arguments)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from svmproblems import datasets, files
 from verify import plots
 from verify.experiments import ours
-from verify.reports.record import Section, Surface
+from verify.reports.record import FittedSurface, Section
 
 
 def sections(seed: int) -> Iterator[Section]:
@@ -19,7 +19,7 @@ def sections(seed: int) -> Iterator[Section]:
         error = split.error(model.transduction_[split.unlabeled])
         yield Section(
             title=f"Figure 2, {name}",
-            surface=Surface(Q=Q, b=b, c=c, X=split.dataset.X, y=y),
+            surface=FittedSurface(Q=Q, b=b, c=c, X=split.dataset.X, y=y),
             notes=(f"Error {error:.1%} with {' '.join(model.formula(3).split())}",),
         )
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from svmproblems.datasets import Dataset
-from verify.audits.dispatch import audit
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.experiments import label_noise, ours, trials
+from verify.models.dispatch import audit
 from verify.reports.record import Section
 
 

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from importlib import metadata
 from typing import Any, Self
 
-from svmproblems import Problem, Status, ZeroOneProblem
+from svmproblems import Problem, Status
 from svmproblems.datasets import Split
 from svmproblems.problems import underlying
 from svmproblems.validation import Array
@@ -61,18 +61,17 @@ class DataSummary:
     @classmethod
     def of_problem(cls, name: str, problem: Problem) -> Self:
         model = underlying(problem)
-        unlabeled = 0 if isinstance(model, ZeroOneProblem) else model.n_unlabeled
         return cls(
             name=name,
             rows=model.n_rows,
             features=model.n_features,
-            labeled=model.n_rows - unlabeled,
-            unlabeled=unlabeled,
+            labeled=model.n_rows - model.n_unlabeled,
+            unlabeled=model.n_unlabeled,
         )
 
 
 @dataclass(frozen=True, kw_only=True)
-class Run:
+class RunRow:
     """One solver on one task: its time, and what it reached. None stands for "not known".
 
     Attributes:
@@ -121,7 +120,7 @@ class ResidualHistory:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Surface:
+class FittedSurface:
     """f(x) = ½ x'Qx + b'x + c, in the units of the rows X that it was fitted to.
 
     Attributes:
@@ -155,12 +154,12 @@ class Section:
     title: str
     audits: tuple[Audit, ...] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)
-    runs: tuple[Run, ...] = ()
+    runs: tuple[RunRow, ...] = ()
     error_on: str = ""
     descents: tuple[Descent, ...] = ()
     residuals: tuple[ResidualHistory, ...] = ()
     tables: tuple[Table, ...] = ()
-    surface: Surface | None = None
+    surface: FittedSurface | None = None
     notes: tuple[str, ...] = ()
 
 

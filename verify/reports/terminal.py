@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from svmproblems import Status
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.reports import text
-from verify.reports.record import Cell, DataSummary, Descent, Report, Run, Section
+from verify.reports.record import Cell, DataSummary, Descent, Report, RunRow, Section
 
 _DESCENT_VALUES = 6
 
@@ -95,7 +95,7 @@ class _Writer:
             yield "; ".join(f"{name}: {text.cell_text(value)}" for name, value in known.items())
 
     def runs(self, section: Section) -> Iterator[str]:
-        tasks: dict[str, list[Run]] = {}
+        tasks: dict[str, list[RunRow]] = {}
         for run in section.runs:
             tasks.setdefault(run.task, []).append(run)
         tabled, *others = [list(section.runs)] if self.verbose else tasks.values()
@@ -116,7 +116,7 @@ def run_header(section: Section) -> tuple[str, ...]:
     return ("task", "solver", "status", "steps", "seconds", "objective", error, "nonzeros")
 
 
-def run_row(run: Run) -> tuple[Cell, ...]:
+def run_row(run: RunRow) -> tuple[Cell, ...]:
     return (
         run.task,
         run.solver,
@@ -129,7 +129,7 @@ def run_row(run: Run) -> tuple[Cell, ...]:
     )
 
 
-def _time(run: Run) -> str:
+def _time(run: RunRow) -> str:
     if run.status is None or run.seconds is None:
         return f"{run.solver} not run"
     unfinished = "" if run.status is Status.CONVERGED else f" ({run.status})"

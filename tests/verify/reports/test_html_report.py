@@ -9,7 +9,15 @@ from svmproblems import Status
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.commands.compare import COMMAND
 from verify.reports import html_report
-from verify.reports.record import DataSummary, Report, ResidualHistory, Run, Section, Surface, Table
+from verify.reports.record import (
+    DataSummary,
+    FittedSurface,
+    Report,
+    ResidualHistory,
+    RunRow,
+    Section,
+    Table,
+)
 
 MARKUP = '<i>"a" & {{ 7 * 7 }} $b$</i>'
 GOOD = Check.at_most("the gap", "(18)", 1e-9, 1e-6)
@@ -57,14 +65,16 @@ def test_users_text_stays_text_everywhere():
     text = MARKUP
     check = Check(text, text, 1.0, 0.0, Verdict.FAIL, text)
     audit = Audit(subject=text, checks=(check,), grade=text, notes=(text,), facts={text: 1.0})
-    run = Run(task=text, solver=text, ours=True, status=Status.CONVERGED, seconds=1.0, note=text)
+    run = RunRow(task=text, solver=text, ours=True, status=Status.CONVERGED, seconds=1.0, note=text)
     section = Section(
         title=text,
         audits=(audit,),
         settings={text: text},
         runs=(run, run),
         tables=(Table(text, (text,), [(text,)]),),
-        surface=Surface(Q=np.eye(3), b=np.ones(3), c=0.0, X=np.eye(3), y=np.array([1, -1, 0])),
+        surface=FittedSurface(
+            Q=np.eye(3), b=np.ones(3), c=0.0, X=np.eye(3), y=np.array([1, -1, 0])
+        ),
         notes=(text,),
     )
     data = DataSummary(

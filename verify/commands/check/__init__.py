@@ -3,7 +3,7 @@
 import argparse
 
 from svmproblems import InputError
-from svmproblems.exchange import MODELS
+from svmproblems.models import MODELS
 from verify.audits.verdicts import Verdict
 from verify.commands import options, output
 from verify.commands.runner import Command

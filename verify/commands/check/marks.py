@@ -8,12 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from svmproblems import files
-from verify.checking import tables
+from verify.reports import finding_tables
 from verify.reports.record import Cell, Table
 from verify.reports.text import printable
 
 TITLE = "All answers"
-_HEADER = ",".join(["answer", *tables.COLUMNS]).encode()
+_HEADER = ",".join(["answer", *finding_tables.COLUMNS]).encode()
 _COMMAND = b"python -m verify.check "
 _CREATOR = "svmverify check"
 _LARGEST_REPORT = 1 << 28

@@ -17,25 +17,25 @@ from verify.checking.findings import Finding, Skipped
 from verify.checking.judge import Judge
 from verify.commands.check import marks
 
-Job = Callable[[], Finding | Skipped]
+Marking = Callable[[], Finding | Skipped]
 
 
 @dataclass(kw_only=True)
-class Plan:
+class MarkingPlan:
     """The jobs, each with its name in the table. `case` is set if they all share one.
 
     Attributes:
         inputs: gives the files read so far. A solver may import more as it runs.
     """
 
-    jobs: list[tuple[str, Job]]
+    jobs: list[tuple[str, Marking]]
     inputs: Callable[[], list[Path]]
     case: Case | None = None
     heading: str = ""
     caveats: list[str] = field(default_factory=list)
 
 
-def of(arguments: argparse.Namespace, judge: Judge) -> Plan:
+def of(arguments: argparse.Namespace, judge: Judge) -> MarkingPlan:
     if arguments.function is not None:
         return _solver_plan(arguments, judge)
     if arguments.answer is not None and Path(arguments.answer).is_dir():
@@ -43,7 +43,7 @@ def of(arguments: argparse.Namespace, judge: Judge) -> Plan:
     return _file_plan(arguments, judge)
 
 
-def _file_plan(arguments: argparse.Namespace, judge: Judge) -> Plan:
+def _file_plan(arguments: argparse.Namespace, judge: Judge) -> MarkingPlan:
     if Path(arguments.case).is_dir():
         raise InputError("a folder of cases needs a folder of answers with the same file names")
     case = read_case(arguments.case)
@@ -52,10 +52,10 @@ def _file_plan(arguments: argparse.Namespace, judge: Judge) -> Plan:
         answer = replace(answer, trace=read_trace(arguments.trace, case.problem))
     inputs = [Path(name) for name in (arguments.case, arguments.answer, arguments.trace) if name]
     job = inputs[1].name, partial(judge.check, case, answer)
-    return Plan(jobs=[job], inputs=inputs.copy, case=case)
+    return MarkingPlan(jobs=[job], inputs=inputs.copy, case=case)
 
 
-def _folder_plan(arguments: argparse.Namespace, judge: Judge) -> Plan:
+def _folder_plan(arguments: argparse.Namespace, judge: Judge) -> MarkingPlan:
     if arguments.trace is not None:
         raise InputError("--trace goes with one answer: in a folder, each file holds its own trace")
     source, folder = Path(arguments.case), Path(arguments.answer)
@@ -72,13 +72,13 @@ def _folder_plan(arguments: argparse.Namespace, judge: Judge) -> Plan:
     if not answers:
         raise InputError(f"{folder} holds no answer files")
     case = None if source.is_dir() else cases[source]
-    jobs: list[tuple[Path, Job]]
+    jobs: list[tuple[Path, Marking]]
     if case is None:
         jobs = list(_jobs_by_name(cases, answers, folder, judge))
     else:
         jobs = [(path, partial(folders.check_file, case, path, judge)) for path in answers]
     jobs += [(path, partial(Skipped, reason)) for path, reason in reasons.items() if reason]
-    return Plan(
+    return MarkingPlan(
         jobs=[(path.relative_to(folder).as_posix(), job) for path, job in jobs],
         inputs=[*cases, *found].copy,
         case=case,
@@ -103,7 +103,7 @@ def _why_not_an_answer(path: Path, case_files: set[object]) -> str | None:
 
 def _jobs_by_name(
     cases: dict[Path, Case], answers: list[Path], folder: Path, judge: Judge
-) -> Iterator[tuple[Path, Job]]:
+) -> Iterator[tuple[Path, Marking]]:
     """Each case with each file that is named like it, and then the files that are left."""
     answered = {path: folders.answered_cases(path, list(cases)) for path in answers}
     for source, case in cases.items():
@@ -122,7 +122,7 @@ def _jobs_by_name(
             yield path, partial(Skipped, "no case has this name")
 
 
-def _solver_plan(arguments: argparse.Namespace, judge: Judge) -> Plan:
+def _solver_plan(arguments: argparse.Namespace, judge: Judge) -> MarkingPlan:
     paths = [] if arguments.case is None else _case_paths(Path(arguments.case))
     cases = list(map(read_case, paths)) or suite.cases(arguments.model or "subproblem")
     with contextlib.redirect_stdout(sys.stderr):
@@ -131,7 +131,7 @@ def _solver_plan(arguments: argparse.Namespace, judge: Judge) -> Plan:
     if not paths:
         attempt = partial(solvers.try_on_suite, variants=not arguments.paper_only)
     around = solver.surroundings.entered
-    return Plan(
+    return MarkingPlan(
         jobs=[
             (case.name, partial(attempt, solver.function, case, judge, around)) for case in cases
         ],

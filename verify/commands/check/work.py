@@ -6,14 +6,13 @@ import sys
 from dataclasses import replace
 
 from cvxmodels import backends
-from svmproblems.exchange import MODELS
 from verify.audits.verdicts import Verdict
-from verify.checking import solvers, tables
+from verify.checking import solvers
 from verify.checking.findings import Finding
 from verify.checking.judge import Judge
 from verify.commands import console, output
 from verify.commands.check import marks, plans
-from verify.reports import terminal, text
+from verify.reports import finding_tables, terminal, text
 from verify.reports.record import DataSummary, Report, Section
 
 _ONLY_VARIANTS = (
@@ -41,8 +40,10 @@ def run(arguments: argparse.Namespace) -> Verdict:
     return _publish(arguments, plan, rows)
 
 
-def _publish(arguments: argparse.Namespace, plan: plans.Plan, rows: list[tables.Row]) -> Verdict:
-    table = tables.table_of(plan.heading or "answer", rows)
+def _publish(
+    arguments: argparse.Namespace, plan: plans.MarkingPlan, rows: list[finding_tables.NamedFinding]
+) -> Verdict:
+    table = finding_tables.table_of(plan.heading or "answer", rows)
     findings = [(name, each) for name, each in rows if isinstance(each, Finding)]
     caveats, skipped = list(plan.caveats), len(rows) - len(findings)
     if skipped:
@@ -50,7 +51,9 @@ def _publish(arguments: argparse.Namespace, plan: plans.Plan, rows: list[tables.
     wrong = [each.case for _, each in findings if not each]
     if arguments.case is None and wrong and all(map(solvers.is_variant, wrong)):
         caveats.append(_ONLY_VARIANTS)
-    sections = [each.section(f"{name}, for {MODELS[each.case.model]}") for name, each in findings]
+    sections = [
+        finding_tables.section_of(f"{name}, for {each.case.title}", each) for name, each in findings
+    ]
     if plan.heading:
         sections.append(Section(title=marks.TITLE, tables=(table,)))
     data = None
@@ -68,10 +71,12 @@ def _publish(arguments: argparse.Namespace, plan: plans.Plan, rows: list[tables.
         encoding = console.encoding()
         said = [*(terminal.describe(data) if data else ())]
         lines = [line for each in said for line in text.paragraph(each, encoding)]
-        lines += [*tables.lines(table, encoding), ""]
+        lines += [*finding_tables.lines(table, encoding), ""]
         said = [*_explanations(findings), *caveats]
         lines += [line for each in said for line in text.paragraph(each, encoding)]
-        shown = "\n".join([*lines, tables.tally([each.verdict for _, each in findings], skipped)])
+        shown = "\n".join(
+            [*lines, finding_tables.tally([each.verdict for _, each in findings], skipped)]
+        )
     verdict = output.publish(report, arguments, shown)
     if arguments.csv is not None:
         with console.ctrl_c_raises():

@@ -9,7 +9,7 @@ from svmproblems import datasets
 from verify.audits.verdicts import Verdict
 from verify.commands import console, options, output
 from verify.commands.compare import limits, predictions
-from verify.commands.compare.job import Account, Findings, Job
+from verify.commands.compare.job import Compared, Comparison, ReferenceAccount
 from verify.commands.runner import Command
 from verify.reports.record import DataSummary, Report
 
@@ -29,7 +29,6 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_data(parser)
     options.add_hyperparameters(parser)
-    predictions.mark_defaults(parser)
     add = parser.add_argument_group("our solvers").add_argument
     add(
         "--sgs-max-iterations",
@@ -77,8 +76,8 @@ def _run(arguments: argparse.Namespace) -> Verdict:
         split = options.load_split(arguments)
         s3vm = None if arguments.model == "l01" else options.s3vm_problem(arguments, split)
         large = limits.is_large(s3vm or split.dataset.zero_one_problem())
-        account = Account(limits.REFERENCES.seconds(arguments.time_limit, large=large))
-        found, predictor = _compare(Job(arguments, split, announce, account))
+        account = ReferenceAccount(limits.REFERENCES.seconds(arguments.time_limit, large=large))
+        found, predictor = _compare(Comparison(arguments, split, announce, account))
     report = Report(
         command=arguments.command_line,
         sections=tuple(each.section for each in found),
@@ -98,7 +97,7 @@ def _run(arguments: argparse.Namespace) -> Verdict:
     return verdict
 
 
-def _compare(job: Job) -> tuple[list[Findings], Findings]:
+def _compare(job: Comparison) -> tuple[list[Compared], Compared]:
     """All the findings, and those whose fit would give the predictions."""
     job.announce("loading the solvers (the first run compiles them)")
     from algorithms.blas import single_thread

@@ -13,7 +13,7 @@ from verify.reports.record import Section
 
 
 @dataclass
-class Account:
+class ReferenceAccount:
     """The time that the references may use, and what they left out, with the reasons."""
 
     seconds: float
@@ -35,13 +35,13 @@ class Account:
 
 
 @dataclass(frozen=True)
-class Job:
+class Comparison:
     """The options and the data. `reserve` is the references' time that is kept for later jobs."""
 
     arguments: argparse.Namespace
     split: Split
     announce: Announce
-    account: Account
+    account: ReferenceAccount
     reserve: float = 0.0
 
     def seconds(self, share: float = 1.0) -> float:
@@ -63,7 +63,7 @@ class Job:
         return audit
 
 
-class Findings(NamedTuple):
+class Compared(NamedTuple):
     """`decision_values` has an entry for each row of the data set, and `fit` judges their model."""
 
     section: Section

@@ -7,12 +7,12 @@ import numpy as np
 from svmproblems.datasets import Split
 from verify.commands import options
 from verify.commands.compare import limits, sample
-from verify.commands.compare.job import Findings, Job
+from verify.commands.compare.job import Compared, Comparison
 from verify.commands.compare.s3vm import compare_s3vm
 from verify.commands.compare.zero_one import compare_zero_one
 
 
-def s3vm(job: Job) -> list[Findings]:
+def s3vm(job: Comparison) -> list[Compared]:
     """All rows come first. A limit that the user sets for sGS-ADMM is meant for all rows."""
     arguments = job.arguments
     problem = options.s3vm_problem(arguments, job.split)
@@ -28,15 +28,17 @@ def s3vm(job: Job) -> list[Findings]:
     return [whole, _of_sample(on_part, caveat)]
 
 
-def zero_one(job: Job) -> list[Findings]:
+def zero_one(job: Comparison) -> list[Compared]:
     arguments, data = job.arguments, job.split.dataset
-    problem = data.zero_one_problem(arguments.c)
+    problem = options.zero_one_problem(arguments, data)
     if not limits.is_large(problem) or arguments.l01_max_iterations:
         return [compare_zero_one(problem, job, exact=arguments.exact)]
     known = np.flatnonzero(data.y)
     supervised = Split(data, known, known[:0])
     part = sample.sampled(supervised, "linear", arguments.seed)
-    on_part = compare_zero_one(part.dataset.zero_one_problem(arguments.c), replace(job, split=part))
+    on_part = compare_zero_one(
+        options.zero_one_problem(arguments, part.dataset), replace(job, split=part)
+    )
     asked = bool(arguments.time_limit)
     whole = compare_zero_one(
         problem, job, sample_follows=True, cross_check=asked, exact=arguments.exact
@@ -47,7 +49,7 @@ def zero_one(job: Job) -> list[Findings]:
     return [whole, _of_sample(on_part, caveat)]
 
 
-def _of_sample(found: Findings, caveat: str) -> Findings:
+def _of_sample(found: Compared, caveat: str) -> Compared:
     """The sample's surface is not drawn: it is not the answer, and may lack columns."""
     section = replace(found.section, title=f"{found.section.title}, on the sample", surface=None)
     return found._replace(section=section, caveats=(caveat,))

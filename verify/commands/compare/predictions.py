@@ -11,34 +11,20 @@ import numpy as np
 import verify
 from svmproblems import files
 from svmproblems.datasets import Dataset
+from svmproblems.models import MODELS
 from svmproblems.validation import Array
-from verify.commands.compare.job import Findings, Job, s3vm_settings
-from verify.reports.record import Run, Section
-
-_WEIGHTS = {"s3vm": ("c1", "c2", "lam", "lam1"), "l01": ("c",)}
-_SHAPE = ("surface", "penalty", "balance")
-
-
-class _Default:
-    """Marks an option's default, so that `--c1 1` can be told from no option."""
-
-
-def mark_defaults(parser: argparse.ArgumentParser) -> None:
-    for name in (*_WEIGHTS["s3vm"], *_WEIGHTS["l01"], *_SHAPE):
-        value = parser.get_default(name)
-        parser.set_defaults(**{name: type("Default", (type(value), _Default), {})(value)})
-
-
-def _given(arguments: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
-    values = {name: getattr(arguments, name) for name in names}
-    return {name: value for name, value in values.items() if not isinstance(value, _Default)}
+from verify.commands import options
+from verify.commands.compare.job import Compared, Comparison, s3vm_settings
+from verify.reports.record import RunRow, Section
 
 
 def weights_were_set(arguments: argparse.Namespace) -> bool:
-    return bool(_given(arguments, _WEIGHTS["l01" if arguments.model == "l01" else "s3vm"]))
+    model = MODELS["l01" if arguments.model == "l01" else "s3vm"]
+    given = options.given_settings(arguments, model.key)
+    return any(each.kind == "weight" and each.name in given for each in model.settings)
 
 
-def by_estimator(job: Job) -> Findings:
+def by_estimator(job: Comparison) -> Compared:
     """Fit the classifier, whose weights suit the data, and judge that fit like any other."""
     job.announce("fitting the classifier for the predictions")
     from sklearn.exceptions import ConvergenceWarning
@@ -52,7 +38,9 @@ def by_estimator(job: Job) -> Findings:
     if supervised:
         model = estimators.ZeroOneSVM(effort=arguments.effort, **common)
     else:
-        model = estimators.QuadraticS3VM(**_given(arguments, _SHAPE), **common)
+        given = options.given_settings(arguments, "s3vm")
+        given.pop("penalise_intercept", None)
+        model = estimators.QuadraticS3VM(**given, **common)
         y[split.unlabeled] = 0
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the audit says so
@@ -69,7 +57,7 @@ def by_estimator(job: Job) -> Findings:
         error: float | None = float(np.mean((signs != y)[y != 0]))
     else:
         settings, error = s3vm_settings(problem), split.error(signs[split.unlabeled])
-    run = Run(
+    run = RunRow(
         task="predict",
         solver=name,
         ours=True,
@@ -86,7 +74,7 @@ def by_estimator(job: Job) -> Findings:
         runs=(run,),
         error_on="training" if supervised else "unlabeled",
     )
-    return Findings(section, values, audit)
+    return Compared(section, values, audit)
 
 
 def predicted_signs(decision_values: Array) -> Array:

@@ -22,9 +22,9 @@ from verify.audits.verdicts import Audit, Check
 from verify.certificates.s3vm import objective, subproblem_objective
 from verify.certificates.surface import decision_values
 from verify.commands.compare import limits
-from verify.commands.compare.job import Findings, Job, brief, joined, s3vm_settings
+from verify.commands.compare.job import Compared, Comparison, brief, joined, s3vm_settings
 from verify.commands.compare.predictions import predicted_signs
-from verify.reports.record import Descent, ResidualHistory, Run, Section, Surface
+from verify.reports.record import Descent, FittedSurface, ResidualHistory, RunRow, Section
 
 _NAMES = {"sgs_admm": "sGS-ADMM", "newton": "fast solver"}
 _LIMIT_OPTIONS = {
@@ -41,16 +41,16 @@ Result = TypeVar("Result", S3VMResult, SubproblemResult)
 
 def compare_s3vm(
     problem: S3VMProblem,
-    job: Job,
+    job: Comparison,
     *,
     with_sgs: bool = True,
     cross_check: bool = True,
     exact: float | None = None,
-) -> Findings:
+) -> Compared:
     """Without `cross_check`, CVXPY is asked only about an answer that nothing else settles."""
     _load_kernels()
     arguments, fast = job.arguments, _fit(problem, job, "newton")
-    fits: dict[str, S3VMResult | Run] = {"fast solver": fast}
+    fits: dict[str, S3VMResult | RunRow] = {"fast solver": fast}
     paper = None
     if with_sgs:
         paper = _fit(problem, job, "sgs_admm", **_sgs_limits(job), trace=True)
@@ -84,7 +84,7 @@ def compare_s3vm(
         residuals=tuple(_residuals(paper)) if paper else (),
         surface=_surface(problem, fast.w),
     )
-    return Findings(section, decision_values(problem, fast.w, job.split.dataset.X), audits[-1])
+    return Compared(section, decision_values(problem, fast.w, job.split.dataset.X), audits[-1])
 
 
 def _load_kernels() -> None:
@@ -95,7 +95,11 @@ def _load_kernels() -> None:
 
 
 def _fit(
-    problem: S3VMProblem, job: Job, method: str, time_limit: float | None = None, **inner: Any
+    problem: S3VMProblem,
+    job: Comparison,
+    method: str,
+    time_limit: float | None = None,
+    **inner: Any,
 ) -> S3VMResult:
     stage = f"DCA with {_NAMES[method]}"
     job.announce(stage)
@@ -114,7 +118,7 @@ def _fit(
     return replace(fit, status=Status.TIME_LIMIT) if cut_short else fit
 
 
-def _sgs_limits(job: Job) -> dict[str, Any]:
+def _sgs_limits(job: Comparison) -> dict[str, Any]:
     return {
         "time_limit": job.arguments.sgs_time_limit or limits.SGS_SECONDS,
         "max_iterations": job.arguments.sgs_max_iterations,
@@ -123,12 +127,12 @@ def _sgs_limits(job: Job) -> dict[str, Any]:
 
 def _reference(
     problem: S3VMProblem,
-    job: Job,
+    job: Comparison,
     solver: str,
     task: str,
     share: float,
     solve: Callable[[str, float], Result],
-) -> Result | Run:
+) -> Result | RunRow:
     """A CVXPY solve within a share of the time left, or the row that says why there is none."""
     job.announce(f"reference: {task} on {solver}")
     subject = "the whole of DCA" if task == _WHOLE else "one (18) from cold"
@@ -143,12 +147,12 @@ def _reference(
             job.account.record(subject, result.status)
             return result
     job.account.record(subject, None, reason)
-    return Run(task=task, solver=solver, ours=False, status=None, note=f"Not run: {reason}.")
+    return RunRow(task=task, solver=solver, ours=False, status=None, note=f"Not run: {reason}.")
 
 
 def _audit(
     problem: S3VMProblem,
-    job: Job,
+    job: Comparison,
     fit: S3VMResult,
     fits: dict[str, S3VMResult],
     exact: float | None,
@@ -206,7 +210,7 @@ def _stops(fit: S3VMResult) -> Iterator[str]:
             yield f"In {place}, sGS-ADMM stopped after {solve.iterations:,} iterations ({option})."
 
 
-def _audit_blocks(problem: S3VMProblem, job: Job, fit: S3VMResult) -> Audit:
+def _audit_blocks(problem: S3VMProblem, job: Comparison, fit: S3VMResult) -> Audit:
     job.announce("checking the blocks of sGS-ADMM")
     return brief(job.charged(audit_inner_traces(problem, fit, **job.judging(0.3))))
 
@@ -216,8 +220,8 @@ def _solves(fit: S3VMResult) -> dict[str, SubproblemResult]:
     return {name: solve for name, solve in {"the start": fit.start, **steps}.items() if solve}
 
 
-def _run(problem: S3VMProblem, job: Job, solver: str, fit: S3VMResult | Run) -> Run:
-    if isinstance(fit, Run):
+def _run(problem: S3VMProblem, job: Comparison, solver: str, fit: S3VMResult | RunRow) -> RunRow:
+    if isinstance(fit, RunRow):
         return fit
     if solver in _NAMES.values():
         fit = replace(fit, status=(_unfinished(fit) or fit).status)
@@ -234,10 +238,10 @@ def _row(
     result: S3VMResult | SubproblemResult,
     value: float | None = None,
     error: float | None = None,
-) -> Run:
+) -> RunRow:
     ours, size = solver in _NAMES.values(), np.abs(result.w)
     zero = 0.0 if ours else _REFERENCE_ZERO * size.max()
-    return Run(
+    return RunRow(
         task=task,
         solver=solver,
         ours=ours,
@@ -251,12 +255,12 @@ def _row(
 
 
 def _one_subproblem(
-    problem: S3VMProblem, job: Job, fit: S3VMResult, with_sgs: bool
-) -> Iterator[Run]:
+    problem: S3VMProblem, job: Comparison, fit: S3VMResult, with_sgs: bool
+) -> Iterator[RunRow]:
     """Every solver from cold on the first step's subproblem, for its time."""
     sub = algorithms.linearise(problem, fit.trace[0].w if fit.trace else fit.w)
 
-    def row(solver: str, result: SubproblemResult) -> Run:
+    def row(solver: str, result: SubproblemResult) -> RunRow:
         finite = np.isfinite(result.w).all()
         value = subproblem_objective(sub, result.w) if finite else None
         return _row(_ONE_STEP, solver, result, value)
@@ -268,7 +272,7 @@ def _one_subproblem(
     solve = functools.partial(cvxmodels.solve_subproblem, sub)
     for solver in dict.fromkeys([job.arguments.solver, *_PEERS]):
         result = _reference(problem, job, solver, _ONE_STEP, 0.5, solve)
-        yield result if isinstance(result, Run) else row(solver, result)
+        yield result if isinstance(result, RunRow) else row(solver, result)
 
 
 def _descent(problem: S3VMProblem, solver: str, fit: S3VMResult) -> Descent:
@@ -281,10 +285,10 @@ def _residuals(fit: S3VMResult) -> Iterator[ResidualHistory]:
         yield ResidualHistory.of(f"sGS-ADMM, {place}", solve.residuals)
 
 
-def _surface(problem: S3VMProblem, w: Array) -> Surface:
+def _surface(problem: S3VMProblem, w: Array) -> FittedSurface:
     if problem.surface == "linear":
         Q, b, c = None, w[:-1], float(w[-1])
     else:
         Q, b, c = lift.unpack(problem, w)
     y = np.append(problem.y, np.zeros(problem.n_unlabeled))
-    return Surface(Q=Q, b=b, c=c, X=problem.X, y=y)
+    return FittedSurface(Q=Q, b=b, c=c, X=problem.X, y=y)

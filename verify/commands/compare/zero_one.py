@@ -14,9 +14,9 @@ from verify.audits.zero_one import audit_zero_one
 from verify.audits.zero_one_admm import audit_admm, audit_trace
 from verify.audits.zero_one_ladder import Rung, ladder
 from verify.commands.compare import limits
-from verify.commands.compare.job import Findings, Job, brief, joined
+from verify.commands.compare.job import Compared, Comparison, brief, joined
 from verify.commands.compare.predictions import predicted_signs
-from verify.reports.record import Cell, ResidualHistory, Run, Section, Surface, Table
+from verify.reports.record import Cell, FittedSurface, ResidualHistory, RunRow, Section, Table
 
 _LADDER = "the L0/1 relaxations"
 _BOUNDS = {"lower": "lower bound", "upper": "upper bound", "none": "no bound"}
@@ -25,12 +25,12 @@ _HEADER = ("relaxation or point", "kind", "value", "which is", "(12) there", "se
 
 def compare_zero_one(
     problem: ZeroOneProblem,
-    job: Job,
+    job: Comparison,
     *,
     sample_follows: bool = False,
     cross_check: bool = True,
     exact: float | None = None,
-) -> Findings:
+) -> Compared:
     """If a sample follows, the ADMM may leave it to that run to show that it converges."""
     arguments = job.arguments
     # Keep compiling and loading out of the time that is reported.
@@ -70,15 +70,15 @@ def compare_zero_one(
         residuals=(ResidualHistory.of("L0/1 ADMM", fit.admm.residuals),),
         tables=tables,
         notes=notes,
-        surface=Surface(Q=None, b=fit.w, c=fit.b, X=problem.X, y=problem.y),
+        surface=FittedSurface(Q=None, b=fit.w, c=fit.b, X=problem.X, y=problem.y),
     )
-    return Findings(section, job.split.dataset.X @ fit.w + fit.b, answer, tuple(caveats))
+    return Compared(section, job.split.dataset.X @ fit.w + fit.b, answer, tuple(caveats))
 
 
-def _runs(problem: ZeroOneProblem, fit: ZeroOneResult, answer: Audit) -> tuple[Run, Run]:
+def _runs(problem: ZeroOneProblem, fit: ZeroOneResult, answer: Audit) -> tuple[RunRow, RunRow]:
     """A row each, because the finish converges whether or not the ADMM did."""
     assert fit.admm is not None
-    row = functools.partial(Run, task="(12)", ours=True)
+    row = functools.partial(RunRow, task="(12)", ours=True)
     admm = fit.admm
     return (
         row(solver="ADMM", status=admm.status, seconds=admm.seconds, iterations=admm.iterations),
@@ -94,7 +94,7 @@ def _runs(problem: ZeroOneProblem, fit: ZeroOneResult, answer: Audit) -> tuple[R
 
 
 def _ladder(
-    problem: ZeroOneProblem, fit: ZeroOneResult, answer: Audit, job: Job
+    problem: ZeroOneProblem, fit: ZeroOneResult, answer: Audit, job: Comparison
 ) -> tuple[tuple[Table, ...], tuple[str, ...]]:
     """The table, or the note that says why there is none."""
     job.announce(f"reference: {_LADDER}")

@@ -1,4 +1,4 @@
-"""Findings on many answers, as one table."""
+"""Findings on one answer as a section, and on many as one table."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,14 +6,19 @@ from collections.abc import Sequence
 from verify.audits.verdicts import Verdict
 from verify.checking.findings import Finding, Skipped
 from verify.reports import text
-from verify.reports.record import Cell, Table
+from verify.reports.record import Cell, Section, Table
 
-Row = tuple[str, Finding | Skipped]
+NamedFinding = tuple[str, Finding | Skipped]
 
 COLUMNS = ("verdict", "objective", "finding")
 
 
-def table_of(heading: str, findings: Sequence[Row]) -> Table:
+def section_of(title: str, finding: Finding) -> Section:
+    settings = finding.case.settings
+    return Section(title=title, audits=finding.audits, settings=settings, notes=finding.sentences)
+
+
+def table_of(heading: str, findings: Sequence[NamedFinding]) -> Table:
     rows: list[tuple[Cell, ...]] = []
     for given, finding in findings:
         name = given.replace("\n", "\\n")  # a file's name must not start a row of its own

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from svmproblems import InputError, Problem, S3VMProblem, Subproblem, ZeroOneProblem
+from svmproblems import Problem
 from verify.audits.answers import checked_tolerance
 from verify.audits.references import DEFAULT_TIME_LIMIT
-from verify.audits.s3vm import audit_s3vm
-from verify.audits.s3vm_references import InnerSolver, S3VMReferences
-from verify.audits.subproblem import audit_subproblem
+from verify.audits.s3vm_references import InnerSolver
 from verify.audits.verdicts import Audit
+from verify.models import rules_for
+from verify.models.rules import AuditOptions
 
 
 def audit(
@@ -38,24 +38,5 @@ def audit(
         inner_solver: for the S3VM, a solver of (18) to ask for such a result before CVXPY is asked.
     """
     tolerance = checked_tolerance(tolerance)
-    if isinstance(problem, ZeroOneProblem):
-        from verify.audits.zero_one import audit_zero_one
-
-        return audit_zero_one(
-            problem,
-            answer,
-            tolerance=tolerance,
-            solver=solver,
-            time_limit=time_limit,
-            exact=exact,
-            candidates=candidates,
-        )
-    references = S3VMReferences(solver, time_limit, inner_solver)
-    if isinstance(problem, S3VMProblem):
-        return audit_s3vm(problem, answer, tolerance, references, candidates, exact)
-    if isinstance(problem, Subproblem):
-        return audit_subproblem(problem, answer, tolerance, references, candidates)
-    raise InputError(
-        "the problem must be a Subproblem, an S3VMProblem or a ZeroOneProblem, "
-        f"not {type(problem).__name__}"
-    )
+    options = AuditOptions(tolerance, solver, time_limit, exact, candidates, inner_solver)
+    return rules_for(problem).audit(answer, options)
