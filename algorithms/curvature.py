@@ -28,7 +28,7 @@ class Leverage(NamedTuple):
     flat: Array | None
 
 
-class Curvature:
+class RowAxes:
     """The rows' mean and axes. `thickness` is their spread along all the thin axes together."""
 
     def __init__(self, rows: Lift, surface: Surface) -> None:

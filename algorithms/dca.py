@@ -5,13 +5,12 @@ section 3. The iterate is w alone; docs/s3vm.md says why, and lists the other co
 """
 
 from collections.abc import Callable
-from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from algorithms import lift
-from algorithms.concave import Piece, Point
+from algorithms.concave import Iterate, Piece
 from svmproblems import S3VMProblem, Status, Subproblem, SubproblemResult
 from svmproblems.traces import DCAStep
 
@@ -23,82 +22,76 @@ _LEAST_FALL = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class State:
-    """w^k, the piece of H that is linearised there, and the solve and the steps that led to it.
+class DCAState:
+    """w^k, the piece of H that is linearised there, and the solve and the k steps that led to it.
 
-    `ahead` is the next state, where trying the other side of a tie has already found it.
+    At rest on a tie, `untried` is the piece on its other side, until that has been tried.
     """
 
-    point: Point
+    point: Iterate
     piece: Piece
     inner: SubproblemResult | None = None
+    k: int = 0
     steps: tuple[DCAStep, ...] = ()
     at_rest: bool = False
-    ahead: "State | None" = None
+    untried: Piece | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class DCA:
-    """`c2` is apart from the problem for annealing. Without `trace`, only the last step is kept."""
+    """Annealing charges only a `share` of C2. Without `trace`, only the last step is kept."""
 
     problem: S3VMProblem
     rows: lift.Lift
     solve: InnerSolver
-    c2: float
     ties: bool
     trace: bool
+    share: float = 1.0
     stride: int = 1
 
-    def start(self, point: Point, inner: SubproblemResult | None) -> State:
-        return State(point, point.piece(), inner)  # Step 0
+    def start(self, point: Iterate, inner: SubproblemResult | None) -> DCAState:
+        return DCAState(point, point.piece(), inner)  # Step 0
 
-    def step(self, state: State) -> State:
-        if state.ahead is not None:
-            return state.ahead
-        old, piece = state.point, state.piece
-        sub = piece.subproblem(self.problem, self.c2)  # Step 1: (15)-(17)
+    def step(self, state: DCAState, piece: Piece) -> DCAState:
+        old, share = state.point, self.share
+        sub = piece.subproblem(self.problem, share)  # Step 1: (15)-(17)
         inner = self.solve(sub, state.inner)  # Step 2: (18)
         if not np.isfinite(inner.w).all():
             return replace(state, inner=replace(inner, status=Status.FAILED))
-        new = Point(self.problem, self.rows, inner.w)
-        if not new.objective(self.c2) <= old.objective(self.c2):  # an inexact or a stopped solve
-            new = copy(old)
+        new = Iterate(self.problem, self.rows, inner.w)
+        if not new.objective(share) <= old.objective(share):  # an inexact or a stopped solve
+            new = old
 
         # Step 3. H has finitely many pieces, so in the end the same one comes again.
         next_piece = new.piece(piece)
         at_rest = next_piece.same_as(piece) or not self._falls(old, new)
 
         step = DCAStep(
-            w=old.w,
-            w_bar=sub.w_bar,
-            eta_bar=sub.eta_bar,
-            gamma_bar=sub.gamma_bar,
-            w_next=new.w,
-            objective=new.objective(self.c2),
-            inner=inner,
-        )
+            w=old.w, w_bar=sub.w_bar, eta_bar=sub.eta_bar, gamma_bar=sub.gamma_bar,
+            w_next=new.w, objective=new.objective(share), inner=inner,
+        )  # fmt: skip
         steps = (*state.steps, step) if self.trace else (step,)
-        return State(new, piece if at_rest else next_piece, inner, steps, at_rest)
+        if not at_rest:
+            return DCAState(new, next_piece, inner, state.k + 1, steps)
+        other = new.piece(piece, other_side=True) if self.ties else piece
+        untried = None if other.same_as(piece) else other
+        return DCAState(new, piece, inner, state.k + 1, steps, at_rest, untried)
 
-    def advance(self, state: State, iterations: int) -> State:
+    def advance(self, state: DCAState, iterations: int) -> DCAState:
+        """Each iteration is one solve of (18)."""
         for _ in range(iterations):
-            state = self.step(state)
+            if state.untried is None:
+                state = self.step(state, state.piece)
+            else:  # a critical point with a tie may be no minimiser
+                beyond = self.step(state, state.untried)
+                lower = self._falls(state.point, beyond.point)
+                state = beyond if lower else replace(state, untried=None)
         return state
 
-    def review(self, state: State, iteration: int) -> tuple[State, Status | None]:
+    def review(self, state: DCAState, iteration: int) -> tuple[DCAState, Status | None]:
         status = state.inner.status if state.inner else Status.FAILED
-        if status not in (Status.CONVERGED, Status.INACCURATE):
-            return state, status
-        if not state.at_rest:
-            return state, None
-        # A critical point with a tie may be no minimiser: the other side often leads further down.
-        if self.ties:
-            other = state.point.piece(state.piece, other_side=True)
-            if not other.same_as(state.piece):
-                trial = replace(state, piece=other, at_rest=False)
-                if self._falls(state.point, (beyond := self.step(trial)).point):
-                    return replace(trial, ahead=beyond), None
-        return state, status
+        solved = status in (Status.CONVERGED, Status.INACCURATE)
+        return state, None if solved and (state.untried or not state.at_rest) else status
 
-    def _falls(self, old: Point, new: Point) -> bool:
-        return new.objective(self.c2) < (1 - _LEAST_FALL) * old.objective(self.c2)
+    def _falls(self, old: Iterate, new: Iterate) -> bool:
+        return new.objective(self.share) < (1 - _LEAST_FALL) * old.objective(self.share)

@@ -12,16 +12,16 @@ Progress = Callable[[int], None]
 """Called now and then with the number of iterations done."""
 
 
-class Method(Protocol[State]):
+class Iteration(Protocol[State]):
     """An iteration, and the test that is applied to it after every `stride` iterations."""
 
     @property
     def stride(self) -> int: ...
 
-    def advance(self, state: State, iterations: int) -> State:
-        """The state after so many more iterations. `state` itself is left as it was."""
+    def advance(self, state: State, iterations: int, /) -> State:
+        """The state after so many more iterations. If it is traced, `state` must stay as it was."""
 
-    def review(self, state: State, iteration: int) -> tuple[State, Status | None]:
+    def review(self, state: State, iteration: int, /) -> tuple[State, Status | None]:
         """The state to go on from (σ may have changed), and the reason to stop, if any."""
 
 
@@ -42,7 +42,7 @@ def sampled_after(iteration: int) -> int:
 
 
 def drive(
-    method: Method[State],
+    method: Iteration[State],
     state: State,
     *,
     max_iterations: int,
@@ -74,7 +74,7 @@ def drive(
     return Run(state, status, done, tuple(transitions))
 
 
-def transitions(method: Method[State], state: State) -> Iterator[Transition[State]]:
+def transitions(method: Iteration[State], state: State) -> Iterator[Transition[State]]:
     """The same iterations as `drive`, one at a time, until the method stops."""
     done, status = 0, None
     while status is None:

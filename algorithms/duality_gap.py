@@ -15,10 +15,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algorithms import lift
+from algorithms import lift, lifted_step
 from algorithms.compiled import kernel
-from algorithms.curvature import Curvature
-from algorithms.lift import EPSILON, Hinges, Lift
+from algorithms.curvature import RowAxes
+from algorithms.lift import EPSILON, Lift
+from algorithms.lifted_step import LiftedStep
+from algorithms.terms.losses import complementarity
 from svmproblems import S3VMProblem
 from svmproblems.validation import Array
 
@@ -44,106 +46,104 @@ class GapTest:
         self.least_curvature = float(spectrum.min() - math.sqrt(EPSILON) * spectrum.max())
 
     @functools.cached_property
-    def curvature(self) -> Curvature:
-        return Curvature(self.rows, self.surface)
+    def axes(self) -> RowAxes:
+        return RowAxes(self.rows, self.surface)
 
-    def __call__(self, problem: Hinges, w: Array, mu: Array) -> Gap:
+    def __call__(self, step: LiftedStep, w: Array, mu: Array) -> Gap:
         e, rounding, scratch = np.empty((3, len(w)))
         pull, f = np.empty((2, len(mu)))
-        objective, gap, blur, strongest, squares = _measure(
-            problem, self.unsigned, self.sizes.norm, w, mu, pull, f, e, rounding, scratch
+        lift.values(step.lift, w, f)
+        objective = lifted_step.objective(step, w, f, lift.margin_cost(self.rows, w))
+        gap, blur, strongest, squares = _measure(
+            step, self.unsigned, self.sizes.norm, w, f, mu, pull, e, rounding, scratch
         )
-        objective += lift.margin_cost(self.rows, w)
         # Finding the rows' axes would cost a small solve a third of its time.
         if objective > 0 and squares < _NEGLIGIBLE * objective * self.least_curvature:
             gap += blur + squares / self.least_curvature / 2
         else:
             with np.errstate(all="ignore"):
-                gain, hidden = self._gain(problem, w, objective, strongest, e, rounding)
+                gain, hidden = self._gain(step, w, objective, strongest, e, rounding)
             gap, blur = gap + blur + gain, blur + hidden
         relative, share = (x / objective if abs(x) < objective else 1.0 for x in (gap, blur))
         return Gap(objective, relative, share)
 
     def _gain(
-        self, problem: Hinges, w: Array, objective: float, strongest: float, e: Array, error: Array
+        self, step: LiftedStep, w: Array, objective: float, strongest: float, e: Array, error: Array
     ) -> tuple[float, float]:
         """The most that e'd - ½ d'Gd can be, and the part of that which is rounding."""
-        seen, unseen = self.curvature.leverage(e), self.curvature.leverage(error, signed=False)
+        seen, unseen = self.axes.leverage(e), self.axes.leverage(error, signed=False)
         hidden, flat_seen, flat_hidden = unseen.norm, 0.0, 0.0
         if seen.flat is not None and unseen.flat is not None:
             # Along thin axes e cannot be measured, but the rows can hardly pull there.
             count = len(seen.flat)
             force = self.rows.Z.shape[1] * strongest + 2 * np.linalg.norm(w[:count])
-            hidden += self.curvature.thickness * float(force)
-            reach = self._reach(problem, w, objective)[:count]
+            hidden += self.axes.thickness * float(force)
+            reach = self._reach(step, w, objective)[:count]
             flat_seen, flat_hidden = float(seen.flat @ reach), float(unseen.flat @ reach)
         gain = flat_seen + flat_hidden + np.square(seen.norm + hidden) / 2
         return float(gain), float(flat_hidden + np.square(hidden) / 2)
 
-    def _reach(self, problem: Hinges, w: Array, objective: float) -> Array:
+    def _reach(self, step: LiftedStep, w: Array, objective: float) -> Array:
         """How far each coefficient may move where G is flat: until it outweighs every term of f,
         or its penalty the whole objective. This alone is an estimate, and not a bound."""
         norm = self.sizes.norm
         largest_term = max(1.0, (np.abs(w) * norm).max())
         by_effect = np.where(norm > 0, largest_term / norm, 0.0)
-        return np.abs(w) + np.fmin(by_effect, objective / (problem.slope - np.abs(problem.w_bar)))
+        return np.abs(w) + np.fmin(by_effect, objective / (step.slope - np.abs(step.w_bar)))
 
 
 @kernel
 def _measure(
-    problem: Hinges, unsigned: Lift, norm: Array, w: Array, mu: Array,
-    pull: Array, f: Array, e: Array, rounding: Array, scratch: Array,
-) -> tuple[float, float, float, float, float]:  # fmt: skip
-    """Write e and its rounding error. Return the objective without G, the complementarity gap,
-    the rounding error of that, the largest multiplier, and a bound on ‖e‖²."""
-    _balance(problem, w[-1], mu, pull)
-    lift.values(problem.lift, w, f)
+    step: LiftedStep, unsigned: Lift, norm: Array, w: Array, f: Array, mu: Array,
+    pull: Array, e: Array, rounding: Array, scratch: Array,
+) -> tuple[float, float, float, float]:  # fmt: skip
+    """Write e and its rounding error. Return the complementarity gap, the rounding error of that,
+    the largest multiplier, and a bound on ‖e‖²."""
+    _balance(step, w[-1], mu, pull)
     error_in_f = 0.0
     for j in range(len(w)):
         e[j] = abs(w[j])
         error_in_f += EPSILON * e[j] * norm[j]
-    objective = gap = blur = mass = strongest = squares = 0.0
+    gap = blur = mass = strongest = squares = 0.0
     for i in range(len(f)):
-        shortfall, cost, held = 1 - problem.sign[i] * f[i], problem.cost[i], abs(pull[i])
-        objective += cost * max(shortfall, 0.0)
-        here = max((cost - held) * shortfall, -held * shortfall)
-        worst = max((cost - held) * (shortfall + error_in_f), held * (error_in_f - shortfall))
+        s, cost, held = 1 - step.sign[i] * f[i], step.cost[i], step.sign[i] * pull[i]
+        here = complementarity(step.loss, cost, s, held)
+        worst = complementarity(step.loss, cost, s + error_in_f, held)
+        worst = max(worst, complementarity(step.loss, cost, s - error_in_f, held))
         gap, blur = gap + here, blur + worst - here
-        mass, strongest = mass + held, max(strongest, held)
+        mass, strongest = mass + abs(held), max(strongest, abs(held))
 
     lift.gram_product(unsigned, e, rounding, scratch)
-    lift.gram_product(problem.lift, w, e, scratch)
-    lift.subtract_adjoint(problem.lift, pull, e)
+    lift.gram_product(step.lift, w, e, scratch)
+    lift.subtract_adjoint(step.lift, pull, e)
     for j in range(len(w)):
         wanted, error = -e[j], 2 * EPSILON * (rounding[j] + mass * norm[j])
-        low, high = -problem.slope[j] - problem.w_bar[j], problem.slope[j] - problem.w_bar[j]
-        penalty = max(low * w[j], high * w[j])
+        low, high = -step.slope[j] - step.w_bar[j], step.slope[j] - step.w_bar[j]
         u = min(max(wanted, low), high)
         exact = j == len(w) - 1 or (w[j] == 0 and low + error < wanted < high - error)
         if w[j] != 0 and not exact:
             u = high if w[j] > 0 else low
         e[j], rounding[j] = (0.0, 0.0) if exact else (wanted - u, error)
-        objective += penalty
-        gap += penalty - u * w[j]
+        gap += max(low * w[j], high * w[j]) - u * w[j]
         squares += (abs(e[j]) + rounding[j]) ** 2
-    return objective, gap, blur, strongest, squares
+    return gap, blur, strongest, squares
 
 
 @kernel
-def _balance(problem: Hinges, c: float, mu: Array, pull: Array) -> None:
+def _balance(step: LiftedStep, c: float, mu: Array, pull: Array) -> None:
     """Write sign · μ to `pull`, moved so that its sum is a subgradient of the penalty on c."""
-    low, high = -problem.slope[-1] - problem.w_bar[-1], problem.slope[-1] - problem.w_bar[-1]
+    low, high = -step.slope[-1] - step.w_bar[-1], step.slope[-1] - step.w_bar[-1]
     total = room = 0.0
     for i in range(len(mu)):
-        pull[i] = min(max(mu[i], 0.0), problem.cost[i])
-        total += problem.sign[i] * pull[i]
-        room += min(pull[i], problem.cost[i] - pull[i])
+        pull[i] = min(max(mu[i], 0.0), step.cost[i])
+        total += step.sign[i] * pull[i]
+        room += min(pull[i], step.cost[i] - pull[i])
     # The multipliers between their bounds are those of rows on the margin, and move for free.
     goal = high if c > 0 else low if c < 0 else min(max(total, low), high)
-    step = min(max((goal - total) / room, -1.0), 1.0) if room > 0 else 0.0
+    shift = min(max((goal - total) / room, -1.0), 1.0) if room > 0 else 0.0
     up = down = 0.0
     for i in range(len(mu)):
-        pull[i] = problem.sign[i] * pull[i] + step * min(pull[i], problem.cost[i] - pull[i])
+        pull[i] = step.sign[i] * pull[i] + shift * min(pull[i], step.cost[i] - pull[i])
         up, down = up + max(pull[i], 0.0), down + max(-pull[i], 0.0)
     keep_up = (high + down) / up if up - down > high else 1.0
     keep_down = (up - low) / down if up - down < low else 1.0

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from algorithms.blas import axpy
 from algorithms.compiled import kernel, summing_kernel
-from svmproblems import InputError, S3VMProblem, Subproblem
+from svmproblems import InputError, S3VMProblem
 from svmproblems.problems import Surface, coefficient_count
 from svmproblems.validation import Array
 
@@ -37,20 +37,6 @@ class Lift(NamedTuple):
     scale: Array
     slots: Indices
     moments: Array
-
-
-class Hinges(NamedTuple):
-    """Subproblem (18) as ½ w'Gw + slope'|w| - w_bar'w + Σ cost (1 - sign · g'w)+ + constant.
-
-    `lift` holds one column of Z a hinge.
-    """
-
-    lift: Lift
-    slope: Array
-    w_bar: Array
-    sign: Array
-    cost: Array
-    constant: float = 0.0
 
 
 @functools.lru_cache(maxsize=8)
@@ -105,44 +91,6 @@ def sizes(rows: Lift) -> Sizes:
     stiffness[-len(rms) :] = 1.0  # b
     stiffness[-1] = 0.0  # c
     return Sizes(rows.scale * left * right, stiffness)
-
-
-def slopes(problem: S3VMProblem) -> Array:
-    """The penalty's slope at zero, for each coefficient."""
-    slope = np.full(problem.n_coefficients, 0.0 if problem.penalty == "none" else problem.lam1)
-    slope[-1] *= problem.penalise_intercept
-    return slope
-
-
-def hinges(sub: Subproblem, rows: Lift) -> tuple[Hinges, NDArray[np.int32]]:
-    """The rows of DA, B and -B whose hinges cost something, and their places in (s1, s2, s3)."""
-    problem = sub.problem
-    count = problem.n_labeled + np.count_nonzero(sub.eta_bar) + np.count_nonzero(sub.gamma_bar)
-    position, sign, cost = np.empty(count, dtype=np.int32), np.empty(count), np.empty(count)
-    if not _stack(problem.y, problem.c1, sub.eta_bar, sub.gamma_bar, position, sign, cost):
-        row = np.where(position < problem.n_rows, position, position - problem.n_unlabeled)
-        rows = rows._replace(Z=rows.Z.take(row, axis=1))
-    # Numba would compile every kernel a second time for a read-only w̄.
-    return Hinges(rows, slopes(problem), sub.w_bar.copy(), sign, cost), position
-
-
-@kernel
-def _stack(
-    y: Array, c1: float, eta_bar: Array, gamma_bar: Array,
-    position: NDArray[np.int32], sign: Array, cost: Array,
-) -> bool:  # fmt: skip
-    """Fill the last three, and say whether each row has exactly one hinge."""
-    count, one_each = len(y), True
-    for i in range(count):
-        position[i], sign[i], cost[i] = i, y[i], c1
-    for i in range(len(eta_bar)):
-        for side in range(2):
-            if (slope := gamma_bar[i] if side else eta_bar[i]) < 0:
-                position[count] = len(y) + side * len(eta_bar) + i
-                sign[count], cost[count] = 1.0 - 2 * side, -slope
-                count += 1
-        one_each &= count == len(y) + i + 1
-    return one_each
 
 
 @kernel

@@ -35,9 +35,8 @@ def merged(sub: Subproblem, rows: Lift) -> Repeats:
     # Wide problems are left whole: their linear system has a row for each row of the data.
     if n < max(_FEWEST_ROWS, problem.n_coefficients):
         return Repeats(rows, problem.y, np.ones(n), slice(None), slice(None))
-    # η̄ and γ̄ are never positive, so the labeled rows sort apart from the others, and first.
-    costs = np.append(problem.y, sub.gamma_bar), np.append(np.ones(labeled), sub.eta_bar)
-    keys = np.vstack([rows.Z[:-1], costs[0], -costs[1]])
+    cost, unlabeled = sub.step.cost, np.arange(n) >= labeled
+    keys = np.vstack([rows.Z[:-1], np.append(problem.y, -cost[n:]), cost[:n], unlabeled])
     order = np.lexsort(keys)
     is_first = np.append(True, np.diff(keys[:, order]).any(axis=0))
     first, place = order[is_first], np.empty(n, dtype=np.int64)

@@ -12,7 +12,7 @@ import numpy as np
 
 from algorithms import dca, driver, lift
 from algorithms.blas import single_thread
-from algorithms.concave import Point
+from algorithms.concave import Iterate
 from algorithms.newton import Newton
 from algorithms.restarts import perturbed
 from algorithms.sgs_solver import SGSADMM
@@ -80,37 +80,36 @@ def solve_s3vm(
     if min(anneal, restarts, seed) < 0:
         raise InputError("anneal, restarts and seed must be zero or positive")
     with single_thread():
-        fit = _Fit(problem, inner, inner_options, time_limit, ties, trace)
-        point, start = fit.first_point(w0)
+        runs = _Runs(problem, inner, inner_options, ties, trace, time_limit)
+        run = functools.partial(runs.run, max_iterations=max_iterations, progress=progress)
+        point, start = runs.first_point(w0)
         last, passed = start, []
         for stage in range(anneal):
-            c2 = problem.c2 * _FIRST_SHARE ** (1 - stage / anneal)
             passed.append((point, last))
-            state = fit.run(point, last, c2, max_iterations, progress).state
+            state = run(point, last, _FIRST_SHARE ** (1 - stage / anneal)).state
             point, last, start = state.point, state.inner, None
-        best = fit.run(point, last, problem.c2, max_iterations, progress)
+        best = run(point, last)
         for point, last in passed:  # annealing may have led away from a better point
-            if _lower(point, best, problem.c2):
-                best = fit.run(point, last, problem.c2, max_iterations, progress)
+            if _lower(point, best):
+                best = run(point, last)
 
-        for attempt in itertools.takewhile(lambda _: fit.time_left() != 0, range(restarts)):
+        for attempt in itertools.takewhile(lambda _: runs.time_left() != 0, range(restarts)):
             rng = np.random.default_rng([seed, attempt])
-            jump = fit.solve(perturbed(best.state.point, attempt, rng), best.state.inner)
+            jump = runs.solve(perturbed(best.state.point, attempt, rng), best.state.inner)
             if np.isfinite(jump.w).all():
-                point = Point(problem, fit.rows, jump.w)
-                run = fit.run(point, jump, problem.c2, max_iterations, progress)
-                if _lower(run.state.point, best, problem.c2):
-                    best, start = run, None
+                again = run(Iterate(problem, runs.rows, jump.w), jump)
+                if _lower(again.state.point, best):
+                    best, start = again, None
 
     end = best.state
     return S3VMResult(
         w=end.point.w,
-        objective=end.point.objective(problem.c2),
+        objective=end.point.objective(),
         assignment=np.where(end.point.positive, 1.0, -1.0),
         status=best.status,
-        iterations=best.iterations,
+        iterations=end.k,
         solver=f"DCA with {end.inner.solver}" if end.inner else "DCA",
-        seconds=time.perf_counter() - fit.started,
+        seconds=time.perf_counter() - runs.started,
         start=start,
         trace=end.steps,
     )
@@ -125,15 +124,14 @@ def dca_steps(
     ties: bool = True,
 ) -> Iterator[DCAStep]:
     """The steps of `solve_s3vm`, each computed when it is asked for."""
-    fit = _Fit(problem, inner, inner_options, None, ties, trace=False)
-    method = fit.method(problem.c2)
-    for move in driver.transitions(method, method.start(*fit.first_point(w0))):
-        if move.after.point is not move.before.point:
+    runs = _Runs(problem, inner, inner_options, ties, trace=False)
+    for move in driver.transitions(runs.method, runs.method.start(*runs.first_point(w0))):
+        if move.after.k > move.before.k:
             yield move.after.steps[-1]
 
 
-def _lower(point: Point, best: driver.Run[dca.State], c2: float) -> bool:
-    return point.objective(c2) < (1 - 1e-9) * best.state.point.objective(c2)
+def _lower(point: Iterate, best: driver.Run[dca.DCAState]) -> bool:
+    return point.objective() < (1 - 1e-9) * best.state.point.objective()
 
 
 @functools.cache
@@ -153,7 +151,7 @@ def _inner(
     return solver.rows, functools.partial(solver.solve, **given)
 
 
-class _Fit:
+class _Runs:
     """What the DCA runs of one fit share: the lift, the inner solver and the clock."""
 
     def __init__(
@@ -161,53 +159,48 @@ class _Fit:
         problem: S3VMProblem,
         inner: str | dca.InnerSolver,
         options: Mapping[str, Any] | None,
-        time_limit: float | None,
         ties: bool,
         trace: bool,
+        time_limit: float | None = None,
     ) -> None:
-        self.started = time.perf_counter()
-        self.problem, self.time_limit, self.ties, self.trace = problem, time_limit, ties, trace
+        self.started, self.problem, self.time_limit = time.perf_counter(), problem, time_limit
         self.solve: dca.InnerSolver
         if callable(inner):
             self.rows, self.solve = lift.lift(problem), inner
-            return
-        self.rows, solve = _inner(problem, inner, options or {})
-        self.solve = solve
-        if time_limit is not None and "time_limit" not in solve.keywords:
-            self.solve = lambda sub, last: solve(sub, last, time_limit=self.time_left())
+        else:
+            self.rows, solve = _inner(problem, inner, options or {})
+            self.solve = solve
+            if time_limit is not None and "time_limit" not in solve.keywords:
+                self.solve = lambda sub, last: solve(sub, last, time_limit=self.time_left())
+        self.method = dca.DCA(problem, self.rows, self.solve, ties, trace)
 
     def time_left(self) -> float | None:
         if self.time_limit is None:
             return None
         return max(0.0, self.started + self.time_limit - time.perf_counter())
 
-    def first_point(self, w0: Array | None) -> tuple[Point, SubproblemResult | None]:
+    def first_point(self, w0: Array | None) -> tuple[Iterate, SubproblemResult | None]:
         start = None
         if w0 is None:
             start = self.solve(Subproblem.labeled_only(self.problem), None)
             w0 = start.w
         w = validation.vector("the first iterate", w0, self.problem.n_coefficients)
-        return Point(self.problem, self.rows, w), start
-
-    def method(self, c2: float) -> dca.DCA:
-        return dca.DCA(self.problem, self.rows, self.solve, c2, self.ties, self.trace)
+        return Iterate(self.problem, self.rows, w), start
 
     def run(
         self,
-        point: Point,
+        point: Iterate,
         last: SubproblemResult | None,
-        c2: float,
+        share: float = 1.0,
+        *,
         max_iterations: int,
         progress: driver.Progress | None,
-    ) -> driver.Run[dca.State]:
-        method = self.method(c2)
-        run = driver.drive(
+    ) -> driver.Run[dca.DCAState]:
+        method = replace(self.method, share=share)
+        return driver.drive(
             method,
             method.start(point, last),
             max_iterations=max_iterations,
             time_limit=self.time_left(),
             progress=progress,
         )
-        if run.state.ahead is not None:
-            return replace(run, state=run.state.ahead, iterations=run.iterations + 1)
-        return run

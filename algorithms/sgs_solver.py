@@ -11,6 +11,7 @@ import numpy as np
 from algorithms import driver, lift, probe_cases, repeats, sgs_admm
 from algorithms.blas import single_thread
 from algorithms.duality_gap import Gap, GapTest
+from algorithms.lifted_step import lifted
 from algorithms.sgs_admm import Data, Scratch, Variables
 from algorithms.sgs_system import Systems
 from svmproblems import InputError, S3VMProblem, Status, Subproblem, SubproblemResult, validation
@@ -30,7 +31,7 @@ _PATIENCE = 20
 
 
 @dataclass(frozen=True, eq=False)
-class _State:
+class _SGSIterate:
     v: Variables
     sigma: float
 
@@ -117,13 +118,13 @@ class _Iterations:
         if self.tau >= _GOLDEN_RATIO:
             raise InputError(f"tau must be below (1 + √5)/2 = 1.618, not {tau:g}")
         self.rows, y, copies, self.kept, self.source = repeats.merged(sub, solver.rows)
-        cost = np.concatenate(
-            [np.full(problem.n_labeled, problem.c1), -sub.eta_bar, -sub.gamma_bar]
-        )
-        self.data = Data(y, copies, cost[self.kept], lift.slopes(problem), sub.w_bar)
-        self.weight, n = np.append(copies, copies[len(y) :]), len(copies)
-        self.gap, self.costly = solver.gap, np.flatnonzero(self.data.cost)
-        self.hinges = self._hinges()
+        step, n = sub.step, len(copies)
+        self.data = Data(y, copies, step.cost[self.kept], step.slope, step.w_bar)
+        # The stopping test sees each distinct row once, at the cost of all its copies.
+        row, sign = np.r_[:n, len(y) : n], step.sign[self.kept]
+        self.weight, self.gap = copies[row], solver.gap
+        step = replace(step, row=row, sign=sign, cost=self.weight * self.data.cost)
+        self.step, self.costly = lifted(step, self.rows)
         self.scratch = Scratch(*map(np.empty, (problem.n_coefficients, n, n, len(self.weight))))
         # A review costs as much as several iterations, and Ctrl-C is heard only between calls.
         self.stride = 50 if n * problem.n_coefficients < 5e6 else 10
@@ -132,15 +133,7 @@ class _Iterations:
         self.changes, self.next_tuning = 0, self.stride
         self.broken, self.blurred_reviews = False, 0
 
-    def _hinges(self) -> lift.Hinges:
-        data, costly = self.data, self.costly
-        n, unlabeled = len(data.copies), len(data.copies) - len(data.y)
-        Z = self.rows.Z.take(np.where(costly < n, costly, costly - unlabeled), axis=1)
-        sign = np.append(data.y, np.repeat([1.0, -1.0], unlabeled))[costly]
-        cost = (self.weight * data.cost)[costly]
-        return lift.Hinges(self.rows._replace(Z=Z), data.slope, data.w_bar.copy(), sign, cost)
-
-    def start(self, warm: SubproblemResult | None, sigma: float | None) -> _State:
+    def start(self, warm: SubproblemResult | None, sigma: float | None) -> _SGSIterate:
         d, hinges = len(self.data.slope), len(self.data.cost)
         v = Variables(*np.zeros((4, d)), *np.zeros((3, hinges)))
         cost = self.data.cost
@@ -155,9 +148,9 @@ class _Iterations:
             shortfall = 1 - self._margins(v.z)
             v.slack[:], v.r[:] = np.maximum(shortfall, 0), np.maximum(-shortfall, 0)
         self.answer = self.at_last_tuning = v
-        return _State(v, natural if sigma is None else validation.weight("sigma", sigma))
+        return _SGSIterate(v, natural if sigma is None else validation.weight("sigma", sigma))
 
-    def advance(self, state: _State, iterations: int) -> _State:
+    def advance(self, state: _SGSIterate, iterations: int) -> _SGSIterate:
         v = Variables(*(part.copy() for part in state.v))
         with single_thread():
             try:
@@ -166,17 +159,17 @@ class _Iterations:
                 self.broken = True
                 return state
             sgs_admm.iterate(self.data, system, v, self.scratch, state.sigma, self.tau, iterations)
-        return _State(v, state.sigma)
+        return _SGSIterate(v, state.sigma)
 
     def consider(self, v: Variables) -> Gap:
         """Keep the best point: the objective does not fall steadily, and rounding can wreck it."""
         with np.errstate(all="ignore"):
-            gap = self.gap(self.hinges, v.z, (self.weight * self.multipliers(v))[self.costly])
+            gap = self.gap(self.step, v.z, (self.weight * self.multipliers(v))[self.costly])
         if gap.objective < self.objective or gap.relative <= self.tolerance:
             self.answer, self.objective = v, gap.objective
         return gap
 
-    def review(self, state: _State, iteration: int) -> tuple[_State, Status | None]:
+    def review(self, state: _SGSIterate, iteration: int) -> tuple[_SGSIterate, Status | None]:
         gap = self.consider(state.v)
         with np.errstate(all="ignore"):
             now = self._measure(state, iteration, gap)
@@ -194,7 +187,7 @@ class _Iterations:
             return self._retuned(state), None
         return state, None
 
-    def _retuned(self, state: _State) -> _State:
+    def _retuned(self, state: _SGSIterate) -> _SGSIterate:
         """Move σ halfway to the ratio of the distances that the multipliers and the copies went.
 
         The method contracts σ‖copies‖² + ‖multipliers‖²/σ, which that ratio makes least. Unlike a
@@ -221,7 +214,7 @@ class _Iterations:
     def multipliers(self, v: Variables) -> Array:
         return np.minimum(np.maximum(-v.s, 0), self.data.cost)
 
-    def _measure(self, state: _State, iteration: int, gap: Gap) -> SGSResiduals:
+    def _measure(self, state: _SGSIterate, iteration: int, gap: Gap) -> SGSResiduals:
         """The residuals are only for the record, since they depend on the columns' units."""
         v, data = state.v, self.data
         z, mu = v.z, self.multipliers(v)
@@ -249,7 +242,7 @@ class _Iterations:
             gap=gap.relative,
         )
 
-    def record(self, state: _State) -> SGSState:
+    def record(self, state: _SGSIterate) -> SGSState:
         v, (one, two, three) = state.v, _groups(self.problem.n_labeled, self.problem.n_rows)
         slack, r, s = (stack[self.source] for stack in (v.slack, v.r, v.s))
         return SGSState(
@@ -260,7 +253,7 @@ class _Iterations:
             sigma=state.sigma, tau=self.tau,
         )  # fmt: skip
 
-    def recorded(self, step: Transition[_State]) -> Transition[SGSState]:
+    def recorded(self, step: Transition[_SGSIterate]) -> Transition[SGSState]:
         return Transition(step.iteration, self.record(step.before), self.record(step.after))
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import scipy.sparse
 
 from algorithms import lift
+from algorithms.lifted_step import lifted
 from cvxmodels.s3vm import SubproblemModel
 from svmproblems import Status, Subproblem, SubproblemResult
 from svmproblems.validation import Array
@@ -57,7 +58,7 @@ class Peer:
         if self.formulation == "surface":
             model = SubproblemModel(sub)
             return self.run(model.program, model.surface.w)
-        hinges, _ = lift.hinges(sub, lift.lift(sub.problem))
+        hinges, _ = lifted(sub.step, lift.lift(sub.problem))
         w, slack = cp.Variable(len(sub.w_bar)), cp.Variable(len(hinges.cost), nonneg=True)
         cost = _regulariser(hinges.lift, sub, w) - sub.w_bar @ w + hinges.cost @ slack
         margins = (hinges.sign[:, None] * _lifted(hinges.lift)) @ w + slack >= 1

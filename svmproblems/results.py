@@ -92,10 +92,10 @@ class S3VMResult:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GlobalInterval:
-    """What an exact solver established: lower <= the global optimum <= upper.
+    """What an exact solver claims: lower <= the global optimum <= upper.
 
     Attributes:
-        lower: a bound that rests only on derived constants; 0 if nothing better is known.
+        lower: the solver's claim, and no proof; 0 if it has none.
         upper: the objective recounted from `coefficients`; infinite if there is no point.
         coefficients: the best point, intercept last.
         status: CONVERGED if the interval closed.

@@ -84,19 +84,19 @@ def _sample(count: int, most: int, rng: np.random.Generator) -> slice | np.ndarr
 
 
 @dataclass(frozen=True, eq=False)
-class _Fit:
+class _Regression:
     """One prior's dual coefficients (labels, noises), and its evidence at each noise."""
 
     duals: Array
     log_evidence: Array
 
 
-def _regress(kernel: Array, y: Array) -> _Fit:
+def _regress(kernel: Array, y: Array) -> _Regression:
     """Gaussian-process regression, with the overall scale of the prior integrated out."""
     eigenvalues, vectors = np.linalg.eigh(kernel + _INTERCEPT_VARIANCE)
     variances = np.maximum(eigenvalues, 0)[:, None] + _NOISES
     duals = vectors @ ((y @ vectors)[:, None] / variances)
-    return _Fit(duals, -0.5 * (len(y) * np.log(y @ duals) + np.log(variances).sum(axis=0)))
+    return _Regression(duals, -0.5 * (len(y) * np.log(y @ duals) + np.log(variances).sum(axis=0)))
 
 
 class _Terms:

@@ -157,7 +157,7 @@ class QuadraticS3VM(SurfaceClassifier):
         guess = pilot.values(problem.X_unlabeled)
         problem = self._banded(problem, guess)
         piece = concave.Piece(concave.assign(problem, guess), np.zeros(problem.n_coefficients))
-        return problem, self._solve(piece.subproblem(problem, problem.c2))
+        return problem, self._solve(piece.subproblem(problem))
 
     def _banded(self, problem: S3VMProblem, guess: Array) -> S3VMProblem:
         if not _is_auto(self.balance) or not len(guess):

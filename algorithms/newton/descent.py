@@ -3,9 +3,9 @@
 from algorithms import cholesky, lift
 from algorithms.blas import axpy, dot
 from algorithms.compiled import kernel
-from algorithms.lift import Hinges
+from algorithms.lifted_step import LiftedStep
 from algorithms.newton import hessian, line_search
-from algorithms.newton.workspace import Workspace
+from algorithms.newton.workspace import NewtonWorkspace
 
 # A round ends after about this many multiplications, so that Ctrl-C is heard.
 _WORK = 2e9
@@ -13,7 +13,7 @@ _MOST_STEPS = 500
 
 
 @kernel
-def descend(problem: Hinges, s: Workspace) -> None:
+def descend(problem: LiftedStep, s: NewtonWorkspace) -> None:
     """Minimise the augmented Lagrangian; a coefficient that reaches zero stays there."""
     state = s.progress[0]
     state.settled = False
@@ -48,7 +48,7 @@ def descend(problem: Hinges, s: Workspace) -> None:
 
 
 @kernel
-def _move(problem: Hinges, s: Workspace, longest: float) -> float:
+def _move(problem: LiftedStep, s: NewtonWorkspace, longest: float) -> float:
     """Go to the least point along the step, through any number of the hinges' knots."""
     state = s.progress[0]
     size, sigma = state.size, state.sigma
@@ -57,30 +57,31 @@ def _move(problem: Hinges, s: Workspace, longest: float) -> float:
         return 0.0
     for j in range(len(s.w)):
         s.direction[j] = s.step[s.place[j]] if s.place[j] >= 0 else 0.0
-    lift.values(problem.lift, s.direction, s.f)
+    df = s.row_scratch
+    lift.values(problem.lift, s.direction, df)
     count = 0
     for i in range(len(s.t)):
-        t, rate, was = s.t[i], -sigma * s.f[i], s.zone[i]
+        t, rate, was = s.t[i], -sigma * df[i], s.zone[i]
         zone = hessian.zone_of(t + longest * rate, s.low[i], s.high[i])
         if zone != was:
             if was != 0:
                 s.knots[count] = ((s.high[i] if was > 0 else s.low[i]) - t) / rate
-                s.bends[count] = -rate * s.f[i]
+                s.bends[count] = -rate * df[i]
                 count += 1
             if zone != 0:
                 s.knots[count] = ((s.high[i] if zone > 0 else s.low[i]) - t) / rate
-                s.bends[count] = rate * s.f[i]
+                s.bends[count] = rate * df[i]
                 count += 1
     length = line_search.minimise(decrease, longest, s.knots, s.bends, count)
     axpy(length, s.direction, s.w)
-    axpy(-length * sigma, s.f, s.t)
+    axpy(-length * sigma, df, s.t)
     for a in range(size):
         s.g[a] *= 1 - length
     return length
 
 
 @kernel
-def _retire_zeros(problem: Hinges, s: Workspace) -> None:
+def _retire_zeros(problem: LiftedStep, s: NewtonWorkspace) -> None:
     size = s.progress[0].size
     for a in range(size - 1, -1, -1):
         j = s.free[a]

@@ -7,11 +7,11 @@ import numpy as np
 from algorithms import blas, cholesky
 from algorithms.compiled import kernel
 from algorithms.lift import Lift
-from algorithms.newton.workspace import Workspace
+from algorithms.newton.workspace import NewtonWorkspace
 
 
 @kernel
-def extend(rows: Lift, s: Workspace, old: int) -> None:
+def extend(rows: Lift, s: NewtonWorkspace, old: int) -> None:
     """Factor the columns from `old` on, or all if R is stale. If rounding breaks that, start
     over on a larger ridge."""
     state, R = s.progress[0], s.R
@@ -33,7 +33,7 @@ def extend(rows: Lift, s: Workspace, old: int) -> None:
 
 
 @kernel
-def _add_gram(rows: Lift, s: Workspace, old: int) -> None:
+def _add_gram(rows: Lift, s: NewtonWorkspace, old: int) -> None:
     for r in range(len(rows.slots)):
         slots, S = rows.slots[r], rows.moments[r % len(rows.moments)]
         count = 0
@@ -50,7 +50,7 @@ def _add_gram(rows: Lift, s: Workspace, old: int) -> None:
 
 
 @kernel
-def _add_margin_rows(rows: Lift, s: Workspace, old: int) -> None:
+def _add_margin_rows(rows: Lift, s: NewtonWorkspace, old: int) -> None:
     state = s.progress[0]
     count = 0
     for i in range(len(s.zone)):
@@ -69,7 +69,7 @@ def _add_margin_rows(rows: Lift, s: Workspace, old: int) -> None:
 
 
 @kernel
-def close_gaps(s: Workspace) -> None:
+def close_gaps(s: NewtonWorkspace) -> None:
     """Take the coefficients that returned to zero off the free list."""
     state = s.progress[0]
     count = 0
@@ -89,7 +89,7 @@ def zone_of(t: float, low: float, high: float) -> int:
 
 
 @kernel
-def rezone(rows: Lift, s: Workspace) -> int:
+def rezone(rows: Lift, s: NewtonWorkspace) -> int:
     """Follow the rows whose t has crossed a bound, in g and in R, and return their number."""
     state = s.progress[0]
     moved = rank = 0

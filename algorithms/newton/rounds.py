@@ -2,15 +2,15 @@
 
 import math
 
-from algorithms import lift
+from algorithms import lift, lifted_step
 from algorithms.blas import dot
 from algorithms.compiled import kernel
-from algorithms.lift import EPSILON, Hinges
+from algorithms.lift import EPSILON
+from algorithms.lifted_step import LiftedStep
 from algorithms.newton import hessian
 from algorithms.newton.descent import descend
-from algorithms.newton.workspace import Workspace
-
-RUNNING, FINISHED, FULL = 0, 1, 2
+from algorithms.newton.workspace import NewtonWorkspace
+from algorithms.terms.losses import complementarity
 
 _LEAST_RIDGE = 1e-14
 _SIGMA_GROWTH = 10.0
@@ -22,7 +22,7 @@ _PATIENCE = 25
 
 
 @kernel
-def start(problem: Hinges, s: Workspace, sigma: float) -> None:
+def start(problem: LiftedStep, s: NewtonWorkspace, sigma: float) -> None:
     """Begin at s.w, with the multipliers μ in s.multiplier."""
     state = s.progress[0]
     state.sigma, state.ridge = sigma, _LEAST_RIDGE
@@ -43,12 +43,13 @@ def start(problem: Hinges, s: Workspace, sigma: float) -> None:
 
 
 @kernel
-def run(problem: Hinges, s: Workspace, rounds: int, tolerance: float) -> int:
+def run(problem: LiftedStep, s: NewtonWorkspace, rounds: int, tolerance: float) -> bool:
+    """Do so many rounds, or finish sooner. False means that R must first be made larger."""
     state = s.progress[0]
     for _ in range(rounds):
         quota = 10 + state.size // 2
         if min(state.size + quota, len(s.w)) > len(s.R):
-            return FULL
+            return False
         previous = state.error
         gap, violators = _measure(problem, s)
         state.rounds += 1
@@ -56,7 +57,8 @@ def run(problem: Hinges, s: Workspace, rounds: int, tolerance: float) -> int:
         stalled = state.best_error <= tolerance and state.error > 0.1 * previous
         # Only a screened problem that lacks rows can fall below zero, and it may fall for ever.
         if stalled or state.error <= 1e-3 * tolerance or state.idle > _PATIENCE or state.lowest < 0:
-            return FINISHED
+            state.finished = True
+            break
 
         old = state.size
         eager = state.updates < _EAGER_UPDATES
@@ -73,39 +75,34 @@ def run(problem: Hinges, s: Workspace, rounds: int, tolerance: float) -> int:
         if ready:
             hessian.rezone(problem.lift, s)
         descend(problem, s)
-    return RUNNING
+    return True
 
 
 @kernel
-def _free(s: Workspace, j: int, side: float) -> None:
+def _free(s: NewtonWorkspace, j: int, side: float) -> None:
     state = s.progress[0]
     s.free[state.size], s.side[state.size], s.place[j] = j, math.copysign(1.0, side), state.size
     state.size += 1
 
 
 @kernel
-def _measure(problem: Hinges, s: Workspace) -> tuple[float, int]:
+def _measure(problem: LiftedStep, s: NewtonWorkspace) -> tuple[float, int]:
     """Recompute the gradient and the error, and keep the point if it is the best.
 
     Returns the hinges' relative complementarity gap, and the number of zero coefficients that
-    should move. s.direction is left holding how badly each wants to.
+    should move.
     """
     state = s.progress[0]
     lift.values(problem.lift, s.w, s.f)
     lift.gram_product(problem.lift, s.w, s.gradient, s.scratch)
-    objective = problem.constant + 0.5 * dot(s.w, s.gradient)
+    objective = lifted_step.objective(problem, s.w, s.f, 0.5 * dot(s.w, s.gradient))
     gap = mass = 0.0
     for i in range(len(s.t)):
-        s.multiplier[i] = min(max(s.t[i], s.low[i]), s.high[i])
-        shortfall = problem.sign[i] - s.f[i]
-        loss = max(shortfall * s.low[i], shortfall * s.high[i])
-        objective += loss
-        gap += loss - s.multiplier[i] * shortfall
+        s.multiplier[i], sign = min(max(s.t[i], s.low[i]), s.high[i]), problem.sign[i]
+        shortfall, mu = 1 - sign * s.f[i], sign * s.multiplier[i]
+        gap += complementarity(problem.loss, problem.cost[i], shortfall, mu)
         mass += abs(s.multiplier[i])
     lift.subtract_adjoint(problem.lift, s.multiplier, s.gradient)
-
-    for j in range(len(s.w)):
-        objective += problem.slope[j] * abs(s.w[j]) - problem.w_bar[j] * s.w[j]
 
     drift = steepest = 0.0
     violators = 0
@@ -116,13 +113,13 @@ def _measure(problem: Hinges, s: Workspace) -> tuple[float, int]:
         excess = abs(gradient + math.copysign(slope, w)) if w != 0 else abs(gradient) - slope
         drift += excess * abs(w)
         excess -= 4 * EPSILON * slope
-        s.direction[j] = 0.0
+        s.urge[j] = 0.0
         if excess > 16 * EPSILON * mass * s.norm[j] > 0:
             # The gain from a move that changes f by 1, or that G would charge the objective for.
             gain = excess / max(s.norm[j], unit * s.stiffness[j])
             steepest = max(steepest, gain)
             if s.place[j] < 0:
-                s.direction[j] = gain
+                s.urge[j] = gain
                 violators += 1
 
     state.error = (gap + drift + steepest) / abs(objective)
@@ -141,8 +138,8 @@ def _measure(problem: Hinges, s: Workspace) -> tuple[float, int]:
 
 
 @kernel
-def _free_the_steepest(s: Workspace, quota: int, violators: int) -> None:
-    state, urge = s.progress[0], s.direction
+def _free_the_steepest(s: NewtonWorkspace, quota: int, violators: int) -> None:
+    state, urge = s.progress[0], s.urge
     low = high = 0.0
     if violators > quota:
         for j in range(len(urge)):
@@ -162,7 +159,7 @@ def _free_the_steepest(s: Workspace, quota: int, violators: int) -> None:
 
 
 @kernel
-def _retune_sigma(s: Workspace, gap: float, violators: int, tolerance: float) -> None:
+def _retune_sigma(s: NewtonWorkspace, gap: float, violators: int, tolerance: float) -> None:
     state = s.progress[0]
     largest = 0.0
     for i in range(len(s.t)):
@@ -181,17 +178,17 @@ def _retune_sigma(s: Workspace, gap: float, violators: int, tolerance: float) ->
 
 
 @kernel
-def _update_multipliers(problem: Hinges, s: Workspace) -> None:
-    state = s.progress[0]
+def _update_multipliers(problem: LiftedStep, s: NewtonWorkspace) -> None:
+    state, change, pull = s.progress[0], s.row_scratch, s.scratch
     # Aim a rounding error outside the margin: inside it, a heavy hinge would charge for the error.
     margin = 1.0
     for j in range(len(s.w)):
         margin += 4 * EPSILON * abs(s.w[j]) * s.norm[j]
     for i in range(len(s.t)):
         s.t[i] = s.multiplier[i] + state.sigma * (margin * problem.sign[i] - s.f[i])
-        s.f[i] = s.t[i] - s.multiplier[i] if s.zone[i] == 0 else 0.0
+        change[i] = s.t[i] - s.multiplier[i] if s.zone[i] == 0 else 0.0
     for j in range(len(s.w)):
-        s.direction[j] = 0.0
-    lift.subtract_adjoint(problem.lift, s.f, s.direction)
+        pull[j] = 0.0
+    lift.subtract_adjoint(problem.lift, change, pull)
     for a in range(state.size):
-        s.g[a] += s.direction[s.free[a]]
+        s.g[a] += pull[s.free[a]]

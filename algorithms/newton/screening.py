@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from algorithms import lift
-from algorithms.compiled import summing_kernel
-from algorithms.lift import Hinges, Indices, Mask
+from algorithms import lift, lifted_step
+from algorithms.lift import Indices, Mask
+from algorithms.lifted_step import LiftedStep
 from svmproblems import Status
 from svmproblems.validation import Array
 
@@ -23,7 +23,7 @@ _THINNING = 7
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class StepSolution:
     """w, with μ for each hinge."""
 
     w: Array
@@ -32,10 +32,10 @@ class Solution:
     status: Status = Status.CONVERGED
 
 
-Solve = Callable[[Hinges, Solution | None], Solution]
+Solve = Callable[[LiftedStep, StepSolution | None], StepSolution]
 
 
-def solve_screened(problem: Hinges, guess: Solution | None, solve: Solve) -> Solution:
+def solve_screened(problem: LiftedStep, guess: StepSolution | None, solve: Solve) -> StepSolution:
     n = len(problem.sign)
     count = max(2 * n ** (2 / 3), _ROWS_PER_COEFFICIENT * len(problem.slope))
     if n < max(_FEWEST_ROWS, 3 * count):
@@ -43,7 +43,7 @@ def solve_screened(problem: Hinges, guess: Solution | None, solve: Solve) -> Sol
     if guess is None:
         thinned = _rows(problem, np.arange(0, n, _THINNING))
         rough = solve_screened(thinned._replace(cost=_THINNING * thinned.cost), None, solve)
-        guess = Solution(rough.w, np.zeros(n))
+        guess = StepSolution(rough.w, np.zeros(n))
 
     shortfall, mu = np.empty(n), np.empty(n)
     best = replace(guess, objective=_evaluate(problem, guess.w, shortfall))
@@ -53,7 +53,7 @@ def solve_screened(problem: Hinges, guess: Solution | None, solve: Solve) -> Sol
         pull = -problem.w_bar
         lift.subtract_adjoint(problem.lift, np.multiply(mu, problem.sign, out=shortfall), pull)
         reduced = _rows(problem, near)._replace(w_bar=-pull, constant=float(mu.sum()))
-        found = solve(reduced, Solution(best.w, best.mu[near]))
+        found = solve(reduced, StepSolution(best.w, best.mu[near]))
 
         mu[near] = found.mu
         objective = _evaluate(problem, found.w, shortfall)
@@ -61,7 +61,7 @@ def solve_screened(problem: Hinges, guess: Solution | None, solve: Solve) -> Sol
         if not wrong.any() and found.objective > 0:
             return replace(found, mu=mu)
         if objective < best.objective:
-            best, active = Solution(found.w, mu.copy(), objective), shortfall > 0
+            best, active = StepSolution(found.w, mu.copy(), objective), shortfall > 0
         else:
             _evaluate(problem, best.w, shortfall)
         if found.status in (Status.ITERATION_LIMIT, Status.TIME_LIMIT):
@@ -74,27 +74,18 @@ def solve_screened(problem: Hinges, guess: Solution | None, solve: Solve) -> Sol
     return solve(problem, best)
 
 
-def _rows(problem: Hinges, chosen: Indices) -> Hinges:
+def _rows(problem: LiftedStep, chosen: Indices) -> LiftedStep:
     rows = problem.lift._replace(Z=problem.lift.Z.take(chosen, axis=1))
     return problem._replace(lift=rows, sign=problem.sign[chosen], cost=problem.cost[chosen])
 
 
-def _evaluate(problem: Hinges, w: Array, shortfall: Array) -> float:
+def _evaluate(problem: LiftedStep, w: Array, shortfall: Array) -> float:
     """The objective at w; each row's 1 - sign · f is written to `shortfall`."""
     w = np.array(w)
     lift.values(problem.lift, w, shortfall)
-    loss = _hinge_loss(problem.sign, problem.cost, shortfall)
-    penalty = problem.slope @ np.abs(w) - problem.w_bar @ w
-    return float(lift.quadratic_form(problem.lift, w)[0] + penalty + loss)
-
-
-@summing_kernel
-def _hinge_loss(sign: Array, cost: Array, f: Array) -> float:
-    loss = 0.0
-    for i in range(len(f)):
-        f[i] = 1 - sign[i] * f[i]
-        loss += cost[i] * max(f[i], 0.0)
-    return loss
+    value = lifted_step.objective(problem, w, shortfall, lift.quadratic_form(problem.lift, w)[0])
+    np.subtract(1, np.multiply(problem.sign, shortfall, out=shortfall), out=shortfall)
+    return value
 
 
 def _nearest(shortfall: Array, count: float) -> Mask:

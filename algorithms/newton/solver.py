@@ -9,9 +9,10 @@ import numpy as np
 from algorithms import driver, lift
 from algorithms.blas import single_thread
 from algorithms.duality_gap import GapTest
-from algorithms.lift import Hinges
+from algorithms.lifted_step import LiftedStep, lifted
 from algorithms.newton import rounds, workspace
-from algorithms.newton.screening import Solution, solve_screened
+from algorithms.newton.screening import StepSolution, solve_screened
+from algorithms.newton.workspace import NewtonWorkspace
 from svmproblems import InputError, S3VMProblem, Status, Subproblem, SubproblemResult, validation
 from svmproblems.validation import Array
 
@@ -21,7 +22,7 @@ MAX_ITERATIONS = 1000
 _GAP = 5e-7
 # The first sigma, as a multiple of the cheapest hinge's cost.
 _COLD_SIGMA, _WARM_SIGMA = 3.0, 30.0
-_BYTES_PER_HINGE = 130
+_BYTES_PER_ROW = 150
 _FIRST_CAPACITY = 1500
 # Rounds run in one compiled call while rows x coefficients is below this.
 _SMALL = 500_000
@@ -43,7 +44,6 @@ class Newton:
     def __init__(self, problem: S3VMProblem) -> None:
         self.rows = lift.lift(problem)
         self.gap = GapTest(problem, self.rows)
-        self.sizes = self.gap.sizes
 
     def solve(
         self,
@@ -58,32 +58,32 @@ class Newton:
         started, problem, done = time.perf_counter(), sub.problem, 0
         tolerance = validation.weight("tolerance", tolerance)
 
-        def solve_directly(part: Hinges, guess: Solution | None) -> Solution:
+        def solve_directly(part: LiftedStep, guess: StepSolution | None) -> StepSolution:
             nonlocal done
-            method = _Rounds(problem, part, self.sizes, guess, tolerance)
+            method = _Rounds(problem, part, tolerance)
             run = driver.drive(
                 method,
-                method.snapshot(),
+                method.start(self.gap.sizes, guess),
                 max_iterations=max(max_iterations - done, 1) if done else max_iterations,
                 time_limit=time_limit and time_limit - (time.perf_counter() - started),
                 progress=progress and (lambda rounds: progress(done + rounds)),
             )
-            done += method.rounds
-            mu = np.abs(method.work.best_multiplier)
-            return Solution(run.state.w, mu, run.state.objective, run.status)
+            done += int(run.state.progress["rounds"][0])
+            best, mu = _best(run.state), part.sign * run.state.best_multiplier
+            return StepSolution(best.w, mu, best.objective, run.status)
 
-        hinges, position = lift.hinges(sub, self.rows)
-        mu = np.zeros(problem.n_rows + problem.n_unlabeled)
+        step, position = lifted(sub.step, self.rows)
+        mu = np.zeros(len(sub.step.cost))
         guess = None
         if warm_start is not None:
             w = validation.vector("the warm start", warm_start.w, problem.n_coefficients)
             known = mu if warm_start.mu is None else warm_start.mu
             if np.shape(known) != mu.shape:
                 raise InputError(f"the warm start must have {len(mu)} multipliers")
-            guess = Solution(w, np.take(known, position))
-        found = solve_screened(hinges, guess, solve_directly)
+            guess = StepSolution(w, np.take(known, position))
+        found = solve_screened(step, guess, solve_directly)
         mu[position] = found.mu
-        gap = self.gap(hinges, found.w, found.mu)
+        gap = self.gap(step, found.w, found.mu)
         return SubproblemResult(
             w=found.w,
             objective=gap.objective,
@@ -103,69 +103,59 @@ def _confirmed(status: Status, gap: float, tolerance: float) -> Status:
     return Status.CONVERGED if gap <= enough else Status.INACCURATE
 
 
-class _Rounds:
-    """One solve. The factor is too large to copy, so it only ever advances its latest state."""
+def _best(work: NewtonWorkspace) -> Round:
+    state = work.progress[0]
+    objective, error = float(state["objective"]), float(state["best_error"])
+    return Round(work.best_w.copy(), objective, error, bool(state["finished"]))
 
-    def __init__(
-        self,
-        problem: S3VMProblem,
-        hinges: Hinges,
-        sizes: lift.Sizes,
-        guess: Solution | None,
-        tolerance: float,
-    ) -> None:
-        self.problem, self.hinges, self.tolerance = problem, hinges, tolerance
-        d, n = len(hinges.slope), len(hinges.sign)
-        self.stride = 50 if n * d < _SMALL else 1
-        free = np.count_nonzero(guess.w) if guess else 0
-        free += d - np.count_nonzero(hinges.slope)
-        capacity = self._affordable(max(2 * int(free) + 20, min(3 * n, _FIRST_CAPACITY)))
-        self.work = work = workspace.allocate(hinges, sizes, capacity)
+
+class _Rounds:
+    """One solve. Its state is the workspace, which is too large to copy and changes in place."""
+
+    def __init__(self, problem: S3VMProblem, step: LiftedStep, tolerance: float) -> None:
+        self.problem, self.step, self.tolerance = problem, step, tolerance
+        self.stride = 50 if len(step.sign) * len(step.slope) < _SMALL else 1
+
+    def start(self, sizes: lift.Sizes, guess: StepSolution | None) -> NewtonWorkspace:
+        step = self.step
+        free = (np.count_nonzero(guess.w) if guess else 0) + np.count_nonzero(step.slope == 0)
+        capacity = max(2 * int(free) + 20, min(3 * len(step.sign), _FIRST_CAPACITY))
+        work = workspace.allocate(step, sizes, self._affordable(capacity))
         if guess is not None:
             work.w[:], work.multiplier[:] = guess.w, guess.mu
-        rounds.start(hinges, work, (_WARM_SIGMA if guess else _COLD_SIGMA) * hinges.cost.min())
-
-    @property
-    def rounds(self) -> int:
-        return int(self.work.progress["rounds"][0])
+        rounds.start(step, work, (_WARM_SIGMA if guess else _COLD_SIGMA) * step.cost.min())
+        return work
 
     def _affordable(self, capacity: int) -> int:
         capacity = min(capacity, self.problem.n_coefficients)
-        needed = 8 * capacity**2 + _BYTES_PER_HINGE * len(self.hinges.sign)
+        needed = 8 * capacity**2 + _BYTES_PER_ROW * len(self.step.sign)
         self.problem.require_memory(needed, "the fast solver")
         return capacity
 
-    def snapshot(self, *, finished: bool = False) -> Round:
-        state = self.work.progress[0]
-        return Round(
-            self.work.best_w.copy(), float(state["objective"]), float(state["best_error"]), finished
-        )
-
-    def advance(self, state: Round, iterations: int) -> Round:
-        goal = self.rounds + iterations
+    def advance(self, work: NewtonWorkspace, iterations: int) -> NewtonWorkspace:
+        done = work.progress["rounds"]
+        goal = done[0] + iterations
         with single_thread():
-            while (
-                outcome := rounds.run(self.hinges, self.work, iterations, self.tolerance)
-            ) == rounds.FULL:
-                capacity = self._affordable(len(self.work.R) * 3 // 2 + 20)
-                larger = workspace.matrices(capacity, len(self.hinges.sign))
-                self.work = self.work._replace(R=larger["R"], block=larger["block"])
-                self.work.progress["factored"] = False
-                iterations = goal - self.rounds
-        return self.snapshot(finished=outcome == rounds.FINISHED)
+            while not rounds.run(self.step, work, goal - done[0], self.tolerance):
+                capacity = self._affordable(len(work.R) * 3 // 2 + 20)
+                R, block = workspace.matrices(capacity, len(self.step.sign))
+                work = work._replace(R=R, block=block)
+                work.progress["factored"] = False
+        return work
 
-    def review(self, state: Round, iteration: int) -> tuple[Round, Status | None]:
-        if not state.finished:
-            return state, None
-        if state.error <= self.tolerance:
-            return state, Status.CONVERGED
-        return state, Status.INACCURATE if np.isfinite(state.objective) else Status.FAILED
+    def review(self, work: NewtonWorkspace, _: int) -> tuple[NewtonWorkspace, Status | None]:
+        state = work.progress[0]
+        if not state["finished"]:
+            return work, None
+        if state["best_error"] <= self.tolerance:
+            return work, Status.CONVERGED
+        return work, Status.INACCURATE if np.isfinite(state["objective"]) else Status.FAILED
 
 
 def steps(sub: Subproblem, *, tolerance: float = TOLERANCE) -> Iterator[Round]:
     """The rounds of a cold solve on all rows, one at a time."""
-    solver = Newton(sub.problem)
-    hinges, _ = lift.hinges(sub, solver.rows)
-    method = _Rounds(sub.problem, hinges, solver.sizes, None, tolerance)
+    rows = lift.lift(sub.problem)
+    method = _Rounds(sub.problem, lifted(sub.step, rows)[0], tolerance)
     method.stride = 1
-    return (step.after for step in driver.transitions(method, method.snapshot()))
+    moves = driver.transitions(method, method.start(lift.sizes(rows), None))
+    return (_best(move.after) for move in moves)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.lift import Hinges, Indices, Sizes
+from algorithms.lift import Indices, Sizes
+from algorithms.lifted_step import LiftedStep
 from svmproblems.validation import Array
 
 # The margin rows enter the Hessian this many at a time.
@@ -27,17 +28,19 @@ PROGRESS = np.dtype(
         ("updates", "i8"),  # of the multipliers
         ("factored", "?"),  # R matches the free list, the zones and sigma
         ("settled", "?"),  # w minimises the Lagrangian over the free list
+        ("finished", "?"),
     ]
 )
 
 
-class Workspace(NamedTuple):
+class NewtonWorkspace(NamedTuple):
     progress: NDArray[np.void]
     # An entry a coefficient.
     w: Array
     best_w: Array
     gradient: Array  # of the smooth part
-    direction: Array
+    direction: Array  # Newton's step, spread over all coefficients
+    urge: Array  # how badly a zero coefficient wants to move
     norm: Array  # the typical size of its lifted column
     stiffness: Array  # about the root of its diagonal entry of G
     place: Indices  # in the free list, or -1
@@ -54,7 +57,8 @@ class Workspace(NamedTuple):
     high: Array
     multiplier: Array
     best_multiplier: Array
-    f: Array
+    f: Array  # as last measured
+    row_scratch: Array
     zone: NDArray[np.int8]  # -1 below low, +1 above high, 0 on the margin
     chosen: Indices
     knots: Array
@@ -64,25 +68,22 @@ class Workspace(NamedTuple):
     block: Array
 
 
-def matrices(capacity: int, hinges: int) -> dict[str, Array]:
+def matrices(capacity: int, hinges: int) -> tuple[Array, Array]:
     # An odd number of cache lines a row keeps the rows of R from evicting each other.
     stride = 16 * math.ceil(capacity / 16) + 8
-    return {
-        "R": np.empty((capacity, stride)),
-        "block": np.empty((capacity, min(hinges, _ROW_BLOCK))),
-    }
+    return np.empty((capacity, stride)), np.empty((capacity, min(hinges, _ROW_BLOCK)))
 
 
-def allocate(problem: Hinges, sizes: Sizes, capacity: int) -> Workspace:
+def allocate(problem: LiftedStep, sizes: Sizes, capacity: int) -> NewtonWorkspace:
     d, n = len(problem.slope), len(problem.sign)
-    w, best_w, gradient, direction, side, g, step, scratch = np.zeros((8, d))
+    w, best_w, gradient, direction, urge, side, g, step, scratch = np.zeros((9, d))
     place, free, kept = np.empty((3, d), dtype=np.int64)
-    t, low, high, multiplier, best_multiplier, f = np.zeros((6, n))
+    t, low, high, multiplier, best_multiplier, f, row_scratch = np.zeros((7, n))
     knots, bends = np.empty((2, 2 * n))
-    return Workspace(
-        np.zeros(1, PROGRESS), w, best_w, gradient, direction, *sizes, place,
+    return NewtonWorkspace(
+        np.zeros(1, PROGRESS), w, best_w, gradient, direction, urge, *sizes, place,
         free, side, g, step, scratch, kept,
-        t, low, high, multiplier, best_multiplier, f,
+        t, low, high, multiplier, best_multiplier, f, row_scratch,
         np.zeros(n, dtype=np.int8), np.empty(n + 1, dtype=np.int64), knots, bends,
-        **matrices(capacity, n),
+        *matrices(capacity, n),
     )  # fmt: skip

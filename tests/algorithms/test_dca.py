@@ -139,12 +139,15 @@ def test_a_step_that_raises_f_is_not_taken(status):
     assert np.array_equal(result.trace[-1].w_next, start.w)
 
 
-def test_a_limit_keeps_the_point_beyond_a_tie():
+def test_an_untried_tie_is_not_convergence():
     lopsided = S3VMProblem([[1], [1], [-1]], [1, 1, -1], [[0]], c1=0.05, c2=0.1, lam=1, lam1=0.12)
     stuck = algorithms.solve_s3vm(lopsided, w0=np.zeros(3), ties=False)
-    cut = algorithms.solve_s3vm(lopsided, w0=np.zeros(3), max_iterations=stuck.iterations)
-    assert cut.status is Status.ITERATION_LIMIT
-    assert cut.objective < stuck.objective - 0.01
+    cut, beyond = (
+        algorithms.solve_s3vm(lopsided, w0=np.zeros(3), max_iterations=stuck.iterations + more)
+        for more in (0, 1)
+    )
+    assert (cut.status, cut.iterations) == (Status.ITERATION_LIMIT, stuck.iterations)
+    assert beyond.objective < cut.objective - 0.01
 
 
 def test_annealing_never_ends_above_its_start():

@@ -9,8 +9,9 @@ import pytest
 
 import algorithms
 from algorithms import lift
-from algorithms.curvature import Curvature
+from algorithms.curvature import RowAxes
 from algorithms.duality_gap import GapTest
+from algorithms.lifted_step import lifted
 from benchmarks.convergence import random_subproblem
 from svmproblems import S3VMProblem, Status, Subproblem, exchange
 from svmproblems.problems import SURFACES
@@ -64,7 +65,7 @@ def test_without_a_penalty_an_offset_leaves_the_optimum_where_it_was(method, sur
 def test_the_gap_is_never_less_than_the_excess(seed):
     sub, rng = nasty_subproblem(seed), np.random.default_rng(seed)
     rows = lift.lift(sub.problem)
-    (hinges, position), test = lift.hinges(sub, rows), GapTest(sub.problem, rows)
+    (hinges, position), test = lifted(sub.step, rows), GapTest(sub.problem, rows)
     best = algorithms.solve_subproblem(sub)
     assert test(hinges, best.w, best.mu[position]).relative < 1e-6
     for size in (1e-6, 1e-3, 1):
@@ -78,7 +79,7 @@ def test_leverage_is_the_norm_of_the_inverse_of_g(surface):
     problem = small_problem(surface=surface)
     e = np.random.default_rng(0).normal(size=problem.n_coefficients - 1)
     G = paper_matrices(problem)[1][:-1, :-1]
-    found = Curvature(lift.lift(problem), surface).leverage(np.append(e, 0))
+    found = RowAxes(lift.lift(problem), surface).leverage(np.append(e, 0))
     assert found == (pytest.approx(np.sqrt(e @ np.linalg.solve(G, e))), None)
 
 

@@ -1,0 +1,1 @@
+"""The mathematics of each penalty and loss, as the S3VM's solvers need it."""
