@@ -9,6 +9,10 @@ class TooLargeError(InputError):
     """The job would not fit in memory. The message gives the estimate and a remedy."""
 
 
+class UnsupportedError(InputError):
+    """A solver or an exact model cannot take this variant, and will not solve a neighbour."""
+
+
 class MissingExtraError(ImportError):
     """A feature needs an optional package."""
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from svmproblems import validation
-from svmproblems.errors import InputError
+from svmproblems.errors import UnsupportedError
 from svmproblems.validation import Array
 
 Implementation = TypeVar("Implementation")
@@ -99,5 +99,5 @@ class Registry(Generic[Implementation]):
 
     def __call__(self, term: Term) -> Implementation:
         if term not in self:
-            raise InputError(f"{self.owner} cannot take the {term.role} {term.name!r}")
+            raise UnsupportedError(f"{self.owner} cannot take the {term.role} {term.name!r}")
         return self.classes[type(term)](term)
