@@ -48,10 +48,13 @@ class S3VMProblem:
         X_labeled: (labeled, features).
         y: (labeled,), each +1 or -1, with both classes present.
         X_unlabeled: (unlabeled, features); it may be empty.
-        c1, c2: the weights of the labeled and of the unlabeled hinges.
-        lam, lam1: the cap and the slope of the penalty min(lam, lam1 |w_j|).
+        c1, c2: the cost of the labeled and of the unlabeled rows' losses: one for all, or one each.
+        lam, lam1: the cap and the slope of the penalty min(lam, lam1 |w_j|). There may be a
+            slope for each coefficient.
         surface: the free entries of Q: its upper triangle row by row, its diagonal, or none.
-        penalty: "capped" as above, "l1" for lam1 |w_j|, or "none" for model (2).
+        penalty: "capped" as above, or the name of another in `svmproblems.terms`.
+        shape: that penalty's own parameter, if it has one; None for its default.
+        loss: "hinge", or the name of another in `svmproblems.terms`.
         penalise_intercept: whether the penalty covers c.
         balance: the least and the greatest share of unlabeled rows assigned to class +1.
     """
@@ -59,13 +62,14 @@ class S3VMProblem:
     X_labeled: Array
     y: Array
     X_unlabeled: Array
-    c1: float = 1.0
-    c2: float = 0.1
+    c1: float | Array = 1.0
+    c2: float | Array = 0.1
     lam: float = 0.02
-    lam1: float = 0.1
+    lam1: float | Array = 0.1
     _: KW_ONLY
     surface: Surface = "full"
     penalty: str = "capped"
+    shape: float | None = None
     loss: str = "hinge"
     penalise_intercept: bool = True
     balance: tuple[float, float] = (0.0, 1.0)
@@ -81,7 +85,9 @@ class S3VMProblem:
                 f"not shape {unlabeled.shape}"
             )
         validation.choice("surface", self.surface, SURFACES)
-        Penalty.named(self.penalty), Loss.named(self.loss)
+        Loss.named(self.loss)
+        shape = Penalty.named(self.penalty).checked_shape(self.shape)
+        size = coefficient_count(labeled.shape[1], self.surface)
         low, high = validation.vector("balance", self.balance, 2).tolist()
         if not 0 <= low <= high <= 1:
             raise InputError(f"balance needs 0 <= low <= high <= 1, not ({low:g}, {high:g})")
@@ -90,13 +96,15 @@ class S3VMProblem:
             X_labeled=labeled,
             y=validation.labels(self.y, len(labeled)),
             X_unlabeled=unlabeled,
-            c1=validation.weight("c1", self.c1),
-            c2=validation.weight("c2", self.c2, may_be_zero=True),
+            c1=validation.weights("c1", self.c1, len(labeled)),
+            c2=validation.weights("c2", self.c2, len(unlabeled), may_be_zero=True),
             lam=validation.weight("lam", self.lam, may_be_zero=True),
-            lam1=validation.weight("lam1", self.lam1, may_be_zero=True),
+            lam1=validation.weights("lam1", self.lam1, size, may_be_zero=True),
+            shape=None if self.shape is None else shape,
             penalise_intercept=bool(self.penalise_intercept),
             balance=(low, high),
         )
+        validation.both_classes_cost("c1", self.c1, self.y)
 
     @property
     def n_labeled(self) -> int:
@@ -134,7 +142,7 @@ class S3VMProblem:
         kind = Penalty.named(self.penalty)
         slope = np.full(self.n_coefficients, self.lam1 * kind.uses_slope)
         slope[-1] *= self.penalise_intercept
-        return kind(_frozen(slope), self.lam)
+        return kind(_frozen(slope), self.lam, kind.checked_shape(self.shape))
 
     @property
     def loss_term(self) -> Loss:
@@ -219,18 +227,21 @@ class ZeroOneProblem:
     Attributes:
         X: (rows, features).
         y: (rows,), each +1 or -1, with both classes present.
-        c: the price of one row inside the margin.
+        c: the price of a row inside the margin: one for all, or one each.
+        norm: "l1", or "l2" for ½‖w‖² in place of ‖w‖₁, which is model (9).
     """
 
     X: Array
     y: Array
-    c: float = 1.0
+    c: float | Array = 1.0
     norm: str = "l1"
 
     def __post_init__(self) -> None:
         Norm.named(self.norm)
         X = validation.matrix("X", self.X)
-        _store(self, X=X, y=validation.labels(self.y, len(X)), c=validation.weight("c", self.c))
+        y, c = validation.labels(self.y, len(X)), validation.weights("c", self.c, len(X))
+        validation.both_classes_cost("c", c, y)
+        _store(self, X=X, y=y, c=c)
 
     @cached_property
     def costs(self) -> Array:

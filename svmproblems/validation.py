@@ -55,15 +55,37 @@ def labels(values: ArrayLike, length: int) -> Array:
     return y
 
 
-def weight(name: str, value: Any, *, may_be_zero: bool = False) -> float:
+def number(name: str, value: Any) -> float:
     try:
-        number = float(value)
+        return float(value)
     except (TypeError, ValueError):
         raise InputError(f"{name} must be a number, not {value!r}") from None
-    if not math.isfinite(number) or number < 0 or (number == 0 and not may_be_zero):
+
+
+def weight(name: str, value: Any, *, may_be_zero: bool = False) -> float:
+    given = number(name, value)
+    if not math.isfinite(given) or given < 0 or (given == 0 and not may_be_zero):
         kind = "zero or positive" if may_be_zero else "positive"
-        raise InputError(f"{name} must be finite and {kind}, not {number:g}")
-    return number
+        raise InputError(f"{name} must be finite and {kind}, not {given:g}")
+    return given
+
+
+def weights(name: str, value: Any, length: int, *, may_be_zero: bool = False) -> float | Array:
+    """One weight for all, or one each. Of those, any may be zero."""
+    if value is None or np.isscalar(value):
+        return weight(name, value, may_be_zero=may_be_zero)
+    if (given := finite_array(name, value)).size == 1:
+        return weight(name, given.item(), may_be_zero=may_be_zero)
+    each = vector(name, given, length)
+    if (each < 0).any():
+        raise InputError(f"{name} must be zero or positive, not {each.min():g}")
+    return each
+
+
+def both_classes_cost(name: str, costs: float | Array, y: Array) -> None:
+    for label in (1, -1):
+        if not np.any(costs * (y == label)):
+            raise InputError(f"{name} is zero on every row of class {label:+d}")
 
 
 def choice(name: str, value: Any, choices: tuple[str, ...]) -> None:

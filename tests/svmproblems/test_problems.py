@@ -65,3 +65,23 @@ def test_a_job_over_the_memory_budget_is_refused(monkeypatch):
     memory.require(0.9e9, "this job", "shrink it")
     with pytest.raises(TooLargeError, match=r"about 2\.0 GB.*shrink it"):
         memory.require(2e9, "this job", "shrink it")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"penalty": "scad", "shape": 2}, "its a: a number above 2, not 2"),
+        ({"penalty": "log"}, "needs shape, its ε"),
+        ({"penalty": "top_k", "shape": 1.5}, "a whole number"),
+        ({"penalty": "mcp", "shape": "big"}, "shape must be a number"),
+        ({"shape": 3}, "takes no shape"),
+        ({"loss": "huber"}, "loss must be one of hinge, squared_hinge, squares"),
+        ({"c1": [1, 2, 3, 4, 5]}, "c1 must be a vector of 2 entries"),
+        ({"c1": [1, -1]}, "zero or positive"),
+        ({"c1": [1, 0]}, "zero on every row of class"),
+        ({"lam1": [1, 2]}, "lam1 must be a vector"),
+    ],
+)
+def test_a_sibling_model_is_validated(options, message):
+    with pytest.raises(InputError, match=message):
+        S3VMProblem([[1.0], [-1.0]], [1, -1], [[0.0]], **options)

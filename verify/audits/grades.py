@@ -20,6 +20,7 @@ class Stationarity(StrEnum):
     NOT_STATIONARY = "not stationary"
     UNSETTLED = "stationarity not settled"
     CRITICAL = "critical"
+    STATIONARY = "stationary"
     LOCAL_MINIMISER = "local minimiser"
 
 

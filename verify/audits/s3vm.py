@@ -147,6 +147,8 @@ def _stationarity(critical: Verdict, at_w: Subdifferential) -> tuple[Stationarit
     if at_w.has_ties:
         ties = f"tied rows: {at_w.tied_rows}, tied coefficients: {at_w.tied_coefficients}"
         return Stationarity.CRITICAL, ties
+    if not at_w.penalty.polyhedral:
+        return Stationarity.STATIONARY, ""
     return Stationarity.LOCAL_MINIMISER, ""  # Theorem 4 (iii)
 
 

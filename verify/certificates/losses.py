@@ -46,6 +46,38 @@ class Hinge:
         return np.zeros_like(cost), cost
 
 
+@LOSSES.implements(terms.SquaredHinge)
+class SquaredHinge:
+    softness = 0.5
+
+    def __init__(self, _: terms.Loss) -> None: ...
+
+    def value(self, shortfall: Array, slack: Array) -> Array:
+        return np.maximum(shortfall + slack, 0) ** 2
+
+    def saving(self, f: Array) -> Array:
+        return np.where(np.abs(f) < 1, 4 * f, np.sign(f) * (1 + np.abs(f)) ** 2)
+
+    def multiplier_range(self, cost: Array) -> tuple[Array, Array]:
+        return np.zeros_like(cost), np.where(cost > 0, np.inf, 0.0)
+
+
+@LOSSES.implements(terms.Squares)
+class Squares:
+    softness = 0.5
+
+    def __init__(self, _: terms.Loss) -> None: ...
+
+    def value(self, shortfall: Array, slack: Array) -> Array:
+        return np.maximum(np.abs(shortfall) + slack, 0) ** 2
+
+    def saving(self, f: Array) -> Array:
+        return 4 * f
+
+    def multiplier_range(self, cost: Array) -> tuple[Array, Array]:
+        return np.where(cost > 0, -np.inf, 0.0), np.where(cost > 0, np.inf, 0.0)
+
+
 def conjugate(step: ConvexStep) -> tuple[Array, Array, Array]:
     """low, high and softness for each stacked loss."""
     loss = LOSSES(step.loss)

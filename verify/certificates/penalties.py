@@ -8,6 +8,7 @@ import numpy as np
 
 from svmproblems import terms
 from svmproblems.validation import Array
+from verify.certificates.selection import Selections, best_selection
 
 # Values this close together count as equal.
 TIE = 1e-6
@@ -106,3 +107,81 @@ class Capped(Separable):
         # With no cap, h is λ1|w|, whose kink is at 0.
         usual, free = self.slope * np.sign(w), self.slope * (w == 0)
         return _Box(usual, usual - free, usual + free)
+
+
+@PENALTIES.implements(terms.SCAD)
+class SCAD(Separable):
+    def value(self, t: Array) -> float:
+        a, t = self.record.shape, np.minimum(t, self.record.shape * self.slope)
+        return float((self.slope * t - (t - self.slope).clip(0) ** 2 / (2 * (a - 1))).sum())
+
+    def relief(self, t: Array) -> Array:
+        return np.clip((t - self.slope) / (self.record.shape - 1), 0, self.slope)
+
+
+@PENALTIES.implements(terms.MCP)
+class MCP(Separable):
+    def value(self, t: Array) -> float:
+        t = np.minimum(t, self.record.shape * self.slope)
+        return float((t * (self.slope - t / (2 * self.record.shape))).sum())
+
+    def relief(self, t: Array) -> Array:
+        return np.minimum(t / self.record.shape, self.slope)
+
+
+@PENALTIES.implements(terms.Log)
+class Log(Separable):
+    def value(self, t: Array) -> float:
+        return float((self.slope * self.record.shape * np.log1p(t / self.record.shape)).sum())
+
+    def relief(self, t: Array) -> Array:
+        return self.slope * (t / (self.record.shape + t))
+
+
+@PENALTIES.implements(terms.Exp)
+class Exp(Separable):
+    def value(self, t: Array) -> float:
+        return float(self.record.shape * self.relief(t).sum())
+
+    def relief(self, t: Array) -> Array:
+        return -self.slope * np.expm1(-t / self.record.shape)
+
+
+@PENALTIES.implements(terms.TopK)
+class TopK:
+    polyhedral = True
+
+    def __init__(self, record: terms.Penalty) -> None:
+        self.slope, self.k = record.slope, int(min(record.shape, len(record.slope)))
+
+    def value(self, t: Array) -> float:
+        return float(np.sort(self.slope * t)[: -self.k].sum())
+
+    def slopes(self, w: Array, objective: Callable[[], float]) -> Slopes:
+        return _Largest(self.slope, w, self.k, TIE * objective())
+
+
+class _Largest:
+    """w̄_j = t_j slope_j sign(w_j), where t selects the k largest, and a zero takes either sign.
+
+    Values of slope_j |w_j| within `reach` of each other, or of 0, are tied.
+    """
+
+    def __init__(self, slope: Array, w: Array, k: int, reach: float) -> None:
+        self.slope, size = slope, slope * np.abs(w)
+        self.usual = slope * np.sign(w) * best_selection(size, k, k)
+        self.sign = np.sign(w) * (size > reach)
+        self.chosen = Selections(size, size - reach, size + reach, k, k)
+        either_sign = (self.sign == 0) & (self.chosen.high > 0)
+        self.ties = int(((self.chosen.tied | either_sign) & (slope > 0)).sum())
+
+    def nearest(self, w_bar: Array) -> Array:
+        share = w_bar / np.where(self.slope > 0, self.slope, 1.0)
+        zero, sign = self.sign == 0, self.sign
+        # A zero that is chosen in full may still show any share of its slope.
+        t = self.chosen.nearest(np.where(zero, np.abs(share), share * sign), first=zero)
+        return self.slope * np.where(zero, share.clip(-t, t), t * sign)
+
+    def least_along(self, direction: Array) -> Array:
+        w_bar = self.slope * np.where(self.sign == 0, -np.sign(direction), self.sign)
+        return w_bar * self.chosen.favoured_by(-w_bar * direction)

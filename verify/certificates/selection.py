@@ -1,6 +1,7 @@
 """The best ways to select items by score, when their count is bounded and some scores tie."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from svmproblems.validation import Array
 
@@ -27,12 +28,17 @@ class Selections:
         self.high = (highest >= ranked[self.most]).astype(float)
         self.tied = self.low < self.high
 
-    def nearest(self, t: Array) -> Array:
-        """Shares close to these, and equal to them if they are permitted."""
+    def nearest(self, t: Array, first: NDArray[np.bool_]) -> Array:
+        """Shares close to these, and equal to them if they are permitted.
+
+        Where the count falls short, the items in `first` rise before any other does.
+        """
         t = np.clip(t, self.low, self.high)
-        if surplus := t.sum() - np.clip(t.sum(), self.least, self.most):
-            room = t - (self.low if surplus > 0 else self.high)
-            t -= surplus * room / room.sum()
+        for movable in (first & (t.sum() < self.least), True):
+            surplus = t.sum() - np.clip(t.sum(), self.least, self.most)
+            room = movable * (t - (self.low if surplus > 0 else self.high))
+            if surplus and room.any():
+                t -= room * min(1.0, surplus / room.sum())
         return t.clip(0, 1)
 
     def favoured_by(self, gain: Array) -> Array:

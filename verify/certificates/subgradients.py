@@ -45,10 +45,8 @@ class Subdifferential:
         """A subgradient close to a proposed one, and equal to it if that is a subgradient."""
         cost = self._cost
         t = np.clip(-np.nan_to_num(eta_bar), 0, cost) / np.where(cost > 0, cost, 1.0)
-        if (free := cost == 0).any():  # they make up the count, as no one can see their class
-            lacking = np.clip(t.sum(), self.classes.least, self.classes.most) - t.sum()
-            t[free] = lacking / free.sum()
-        return self._subproblem(self.slopes.nearest(np.nan_to_num(w_bar)), self.classes.nearest(t))
+        t = self.classes.nearest(t, first=cost == 0)  # no one can see those rows' classes
+        return self._subproblem(self.slopes.nearest(np.nan_to_num(w_bar)), t)
 
     def by_sign(self) -> Subproblem:
         """The usual choice, which ignores ties."""
