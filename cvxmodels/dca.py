@@ -7,7 +7,7 @@ import cvxpy as cp
 import numpy as np
 
 from cvxmodels import backends
-from cvxmodels.s3vm import solve_subproblem, unpenalised_objective
+from cvxmodels.s3vm import solve_subproblem, subproblem_objective, unpenalised_objective
 from cvxmodels.surface import CvxSurface, decision_values
 from cvxmodels.terms.losses import LOSSES
 from cvxmodels.terms.penalties import PENALTIES
@@ -15,7 +15,7 @@ from svmproblems import S3VMProblem, S3VMResult, Status, Subproblem, validation
 from svmproblems.traces import DCAStep
 from svmproblems.validation import Array
 
-# DCA is at rest when a step lowers F by less than this share of its subproblem's optimum.
+# DCA is at rest when w is within this share of the optimum of its own subproblem.
 _AT_REST = 1e-9
 
 
@@ -28,7 +28,7 @@ def convex_part(surface: CvxSurface, xi: cp.Expression) -> cp.Expression:
 
 
 def subtracted_part(surface: CvxSurface, eta: cp.Expression, gamma: cp.Expression) -> cp.Expression:
-    """(13): −C2⟨e, min(η, γ)⟩ + h(w), with the minimum over permitted assignments."""
+    """(13): −C2⟨e, min(η, γ)⟩ + h(w), over permitted assignments. η and γ hold losses too."""
     problem = surface.problem
     part = PENALTIES(problem.penalty_term).h(surface.w)
     if problem.n_unlabeled:
@@ -102,28 +102,38 @@ def solve_s3vm(
 def _descend(
     problem: S3VMProblem, w: Array, solver: str, seconds: float, limit: int, trace: list[DCAStep]
 ) -> tuple[Array, Status]:
-    left = backends.countdown(seconds)
-    sub, value = linearise(problem, w), objective(problem, w)  # Step 1
+    """DCA ends only where w is seen to solve its own (18).
+
+    Under a polyhedral h the linearisation soon repeats. Under any other it may change for ever, and
+    a short step says nothing of the point that it leads to, so the last step stays where it is.
+    """
+    left, sub = backends.countdown(seconds), linearise(problem, w)  # Step 1
     for _ in range(limit):
         inner = solve_subproblem(sub, solver, left())  # Step 2
         if inner.status not in (Status.CONVERGED, Status.INACCURATE):
             return w, inner.status
-        previous, value = value, objective(problem, inner.w)
-        if not value <= previous * (1 + 1e-6):  # a solve that climbs is wrong, whatever it says
+        here = subproblem_objective(sub, w)
+        if not inner.objective <= here * (1 + 1e-6):  # a solve that climbs is wrong
             return w, Status.INACCURATE
+        w_next, following = inner.w, linearise(problem, inner.w)  # Step 1
+        if not _same(sub, following) and here <= inner.objective * (1 + _AT_REST):
+            w_next, following = w, sub
         trace.append(
             DCAStep(
                 w=w,
                 w_bar=sub.w_bar,
                 eta_bar=sub.eta_bar,
                 gamma_bar=sub.gamma_bar,
-                w_next=inner.w,
-                objective=value,
+                w_next=w_next,
+                objective=objective(problem, w_next),
                 inner=inner,
             )
         )
-        w, solved, sub = inner.w, sub, linearise(problem, inner.w)  # Step 1
-        repeats = (sub.w_bar == solved.w_bar).all() and (sub.eta_bar == solved.eta_bar).all()
-        if repeats or previous - value <= _AT_REST * inner.objective:  # Step 3
-            return w, inner.status
+        if _same(sub, following):  # Step 3
+            return w_next, inner.status
+        w, sub = w_next, following
     return w, Status.ITERATION_LIMIT
+
+
+def _same(one: Subproblem, other: Subproblem) -> bool:
+    return np.array_equal(one.w_bar, other.w_bar) and np.array_equal(one.eta_bar, other.eta_bar)

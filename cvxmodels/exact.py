@@ -1,4 +1,4 @@
-"""The S3VM's global optimum, for the capped penalty (11) or the ℓ0 penalty (10), as a MIQP."""
+"""The S3VM's global optimum, for a polyhedral penalty as in (11) or the ℓ0 of (10), as a MIQP."""
 
 import heapq
 import itertools
@@ -11,7 +11,7 @@ import numpy as np
 from cvxmodels import backends, dca
 from cvxmodels.exact_forms import Forms, entries
 from cvxmodels.exact_model import Choices, MixedIntegerModel
-from cvxmodels.exact_terms import penalty_value
+from cvxmodels.exact_terms import penalty_value, require_terms
 from cvxmodels.s3vm import unpenalised_objective
 from cvxmodels.sizes import first_iteration_seconds, model_entries
 from svmproblems import GlobalInterval, S3VMProblem, Status, validation
@@ -34,6 +34,7 @@ def solve_s3vm_exactly(
     tightens the big-M values. With no time and no start there is no point, and the interval is
     [0, ∞].
     """
+    require_terms(problem, l0)
     backends.require("SCIP")
     time_limit = validation.weight("the exact solver's time limit", time_limit, may_be_zero=True)
     started, left = time.perf_counter(), backends.countdown(time_limit)

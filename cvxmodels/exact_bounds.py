@@ -6,6 +6,7 @@ Every term of the objective is nonnegative, so at an optimum each is at most U.
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from cvxmodels.exact_terms import POWER_LOSSES
 from svmproblems import S3VMProblem
 from svmproblems.validation import Array
 
@@ -17,14 +18,15 @@ _SINGULAR = 1e-6
 def value_bounds(problem: S3VMProblem, known: float, X: Array) -> tuple[Array, Array]:
     """The least and the greatest f at each row of X, which must be rows of the problem.
 
-    A labeled row has y_j f(x_j) >= 1 − U/C1, and |f(x_i) − f(x_j)| <= √(nU) ‖x_i − x_j‖.
+    A labeled row has y_j f(x_j) >= 1 − U/C1, or 1 − √(U/C1) under a squared loss, and
+    |f(x_i) − f(x_j)| <= √(nU) ‖x_i − x_j‖.
     """
-    cost = problem.costs[: problem.n_labeled]
+    cost, power = problem.costs[: problem.n_labeled], POWER_LOSSES(problem.loss_term).power
 
     def reach(label: int) -> Array:
         anchors = np.flatnonzero((problem.y == label) & (cost > 0))[:_MOST_ANCHORS]
         apart = np.sqrt(problem.n_rows * known) * cdist(X, problem.X_labeled[anchors])
-        return np.asarray((known / cost[anchors] - 1 + apart).min(axis=1))
+        return np.asarray(((known / cost[anchors]) ** (1 / power) - 1 + apart).min(axis=1))
 
     return -reach(1), reach(-1)
 

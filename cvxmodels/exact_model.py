@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from cvxmodels import backends
 from cvxmodels.exact_bounds import coefficient_bounds, value_bounds
 from cvxmodels.exact_forms import Forms, conditioned
-from cvxmodels.exact_terms import tariff
+from cvxmodels.exact_terms import POWER_LOSSES, tariff
 from cvxmodels.sizes import model_entries
 from cvxmodels.terms.penalties import PENALTIES
 from svmproblems import S3VMProblem, Status, rational
@@ -24,6 +24,8 @@ _KNOWN = 100.0
 # A higher price is lowered to this, so that a tolerance times a price stays small. That keeps any
 # bound, and loses nothing: the hinges' multipliers add up to at most twice the objective.
 _DEAREST = 2.5 * _KNOWN
+# The same under a squared loss, where it does lose: up to _KNOWN / _DEAREST_SQUARE of the bound.
+_DEAREST_SQUARE = 1e7 * _KNOWN
 _LARGEST_SLOPE_M = 1e3 * _KNOWN
 # A solver's error is a share of the known objective, not of its bound. So the bound is lowered by
 # the first of these, and by the second times what it lacks of a tenth of that objective.
@@ -38,15 +40,17 @@ class Choices:
     """The discrete choices that are made already.
 
     Attributes:
-        pays: for some coefficients, whether they pay λ.
+        pays: for some coefficients, whether they pay the tariff's price in place of their slope.
         classes: for some unlabeled rows, +1 or -1.
     """
 
     pays: Mapping[int, bool] = field(default_factory=dict)
     classes: Mapping[int, int] = field(default_factory=dict)
 
-    def on_coefficient(self, j: int) -> list[Self]:
-        return [replace(self, pays={**self.pays, j: pays}) for pays in (False, True)]
+    def on_coefficient(self, j: int, most: int) -> list[Self]:
+        """Those of the two in which at most `most` coefficients pay."""
+        options = (False, True) if sum(self.pays.values()) < most else (False,)
+        return [replace(self, pays={**self.pays, j: pays}) for pays in options]
 
     def on_row(self, i: int, problem: S3VMProblem) -> list[Self]:
         """Those of the two that the balance band permits."""
@@ -79,6 +83,7 @@ class MixedIntegerModel:
         problem = self.problem
         self._tariff, self._slope = tariff(problem, l0), problem.penalty_term.slope
         self._row_cost = problem.costs[problem.n_labeled :]
+        self._loss = POWER_LOSSES(problem.loss_term)
 
         with np.errstate(all="ignore"):
             self._M = coefficient_bounds(problem, self._known)
@@ -99,8 +104,13 @@ class MixedIntegerModel:
     def solver(self) -> str:
         return "SCIP" if self._binary_rows or self._binary_coefficients else "CLARABEL"
 
-    def _price(self, weight: float | Array) -> Array:
-        return np.minimum(weight * self._scale, _DEAREST)
+    def _weights(self, costs: Array) -> Array:
+        """What each shortfall is multiplied by, before it is raised to the loss's power."""
+        dearest = _DEAREST if self._loss.power == 1 else _DEAREST_SQUARE
+        return np.asarray(np.minimum(costs * self._scale, dearest) ** (1 / self._loss.power))
+
+    def _total(self, slack: cp.Variable) -> cp.Expression:
+        return cp.sum(slack if self._loss.power == 1 else cp.square(slack))
 
     def solve(self, left: Callable[[], float]) -> tuple[backends.Outcome, Rationals | None]:
         """The outcome, with its bound in the problem's units, and w if there is a point."""
@@ -145,41 +155,53 @@ class MixedIntegerModel:
         apart = root.size * model_entries(problem) <= 500_000
         cost = (cp.sum(cp.square(root)) if apart else cp.sum_squares(root)) / 2
         labeled, unlabeled = np.split(values, [problem.n_labeled])
-        cost += self._hinges(problem.costs[: problem.n_labeled], problem.y[:, None] * labeled)
+        cost += self._losses(problem.costs[: problem.n_labeled], problem.y[:, None] * labeled)
         cost += self._unlabeled(unlabeled) + self._penalty()
         if sloped:
             cost += _KNOWN * cp.norm1(_sparse(slopes) @ theta)
         return cp.Problem(cp.Minimize(cost), self._constraints)
 
-    def _hinges(self, costs: Array, margins: Array) -> cp.Expression:
-        loss, price = cp.Variable(len(margins), nonneg=True), self._price(costs)
-        self._constraints.append(loss >= price - _sparse(price[:, None] * margins) @ self._theta)
-        return cp.sum(loss)
+    def _losses(self, costs: Array, margins: Array) -> cp.Expression:
+        slack, weight = cp.Variable(len(margins), nonneg=True), self._weights(costs)
+        shortfall = weight - _sparse(weight[:, None] * margins) @ self._theta
+        self._constraints.append(slack >= shortfall)
+        if self._loss.two_sided:
+            self._constraints.append(slack >= -shortfall)
+        return self._total(slack)
 
     def _unlabeled(self, values: np.ndarray) -> cp.Expression:
-        """C2 Σ min(η, γ). The other class's hinge exceeds the chosen one by at most 2|f|."""
+        """C2 Σ min(η, γ). The other class's shortfall exceeds the chosen one by at most 2|f|."""
         problem, rows = self.problem, self._binary_rows
         made, classes = list(self.choices.classes), np.array(list(self.choices.classes.values()))
         cost: cp.Expression = cp.Constant(0.0)
         if made:
-            cost += self._hinges(self._row_cost[made], classes[:, None] * values[made])
+            cost += self._losses(self._row_cost[made], classes[:, None] * values[made])
         if not rows:
             return cost
         f, (least, most) = _sparse(values[rows]) @ self._theta, problem.positive_range
-        positive, loss = cp.Variable(len(rows), boolean=True), cp.Variable(len(rows), nonneg=True)
+        positive, slack = cp.Variable(len(rows), boolean=True), cp.Variable(len(rows), nonneg=True)
         count = cp.sum(positive) + int((classes > 0).sum())
-        self._constraints += [
-            loss >= 1 - f - cp.multiply(2 * self._below[rows], 1 - positive),
-            loss >= 1 + f - cp.multiply(2 * self._above[rows], positive),
-            count >= least - len(self.free_rows),
-            count <= most,
+        shortfalls = [
+            1 - f - cp.multiply(2 * self._below[rows], 1 - positive),
+            1 + f - cp.multiply(2 * self._above[rows], positive),
+            # |f| − 1 is at most |1 − f| and |1 + f| alike, so it needs no big-M.
+            *([f - 1, -f - 1] if self._loss.two_sided else []),
         ]
-        return cost + self._price(self._row_cost[rows]) @ loss
+        weight = self._weights(self._row_cost[rows])
+        if self._loss.power == 1:
+            self._constraints += [slack >= each for each in shortfalls]
+            cost += weight @ slack
+        else:  # a cone's tolerance is absolute, so its price goes inside
+            self._constraints += [slack >= cp.multiply(weight, each) for each in shortfalls]
+            cost += self._total(slack)
+        self._constraints += [count >= least - len(self.free_rows), count <= most]
+        return cost
 
     def _penalty(self) -> cp.Expression:
         """w_j = small_j + large_j: the small part pays λ1 a unit, and any large part pays λ."""
-        price, chosen = float(self._price(self._tariff.price)), self._binary_coefficients
-        cost: cp.Expression = cp.Constant(price * sum(self.choices.pays.values()))
+        price, chosen = min(self._tariff.price * self._scale, _DEAREST), self._binary_coefficients
+        paid = sum(self.choices.pays.values())
+        cost: cp.Expression = cp.Constant(price * paid)
         if not chosen:
             return cost
         M = self._M[chosen]
@@ -188,6 +210,8 @@ class MixedIntegerModel:
         self._paying = cp.Variable(len(M), boolean=True)
         large = w if self.l0 else cp.Variable(len(M))
         self._constraints.append(cp.abs(large) <= cp.multiply(M / unit, self._paying))
+        if paid + len(chosen) > self._tariff.most:
+            self._constraints.append(paid + cp.sum(self._paying) <= self._tariff.most)
         cost += price * cp.sum(self._paying)
         return cost if self.l0 else cost + _KNOWN * cp.norm1(w - large)
 
@@ -212,9 +236,11 @@ class MixedIntegerModel:
         row = min(self.free_rows, key=lambda i: margins[i], default=None)
         j = max(self.free_coefficients, key=lambda j: sizes[j], default=None)
         if row is None:
-            return [] if j is None else self.choices.on_coefficient(j)
+            return [] if j is None else self.choices.on_coefficient(j, self._tariff.most)
         if j is not None:
-            price = min(self._tariff.price, math.inf if self.l0 else self._slope[j] * sizes[j])
-            if price >= self._row_cost[row] * (1 - margins[row]):
-                return self.choices.on_coefficient(j)
+            price = math.inf if self.l0 else self._slope[j] * sizes[j]
+            if min(price, self._tariff.price or math.inf) >= self._row_cost[row] * (
+                1 - margins[row]
+            ):
+                return self.choices.on_coefficient(j, self._tariff.most)
         return self.choices.on_row(row, problem)

@@ -26,9 +26,23 @@ class Tariff(NamedTuple):
         return [] if all_pay or self.most == 0 else self.covered
 
 
+class PowerLoss(NamedTuple):
+    """shortfall ** power, where the shortfall is positive or the loss is two-sided."""
+
+    power: int
+    two_sided: bool = False
+
+
+POWER_LOSSES = terms.Registry[PowerLoss]("The mixed-integer model")
+POWER_LOSSES.implements(terms.Hinge)(lambda _: PowerLoss(1))
+POWER_LOSSES.implements(terms.SquaredHinge)(lambda _: PowerLoss(2))
+POWER_LOSSES.implements(terms.Squares)(lambda _: PowerLoss(2, two_sided=True))
+
+# Each penalty's `price` and `most`.
 _OFFERS = terms.Registry[tuple[float, int]]("The mixed-integer model")
 _OFFERS.implements(terms.L1, terms.NoPenalty)(lambda _: (0.0, 0))
 _OFFERS.implements(terms.Capped)(lambda record: (record.lam, len(record.slope)))
+_OFFERS.implements(terms.TopK)(lambda record: (0.0, int(record.shape)))
 
 
 def tariff(problem: S3VMProblem, l0: bool) -> Tariff:
@@ -37,6 +51,11 @@ def tariff(problem: S3VMProblem, l0: bool) -> Tariff:
         return Tariff(list(range(count)), problem.lam, count)
     record = problem.penalty_term
     return Tariff(np.flatnonzero(record.slope).tolist(), *_OFFERS(record))
+
+
+def require_terms(problem: S3VMProblem, l0: bool) -> None:
+    tariff(problem, l0)
+    POWER_LOSSES(problem.loss_term)
 
 
 def penalty_value(problem: S3VMProblem, w: Array, l0: bool) -> float:

@@ -32,3 +32,23 @@ class CvxHinge(CvxLoss):
 
     def value(self, shortfall: Array) -> Array:
         return np.maximum(shortfall, 0)
+
+
+@LOSSES.implements(terms.SquaredHinge)
+class CvxSquaredHinge(CvxLoss):
+    def stated(self, shortfall: cp.Expression) -> tuple[cp.Expression, cp.Constraint]:
+        slack = cp.Variable(shortfall.size)  # its square alone keeps it from going negative
+        return cp.square(slack), shortfall <= slack
+
+    def value(self, shortfall: Array) -> Array:
+        return np.maximum(shortfall, 0) ** 2
+
+
+@LOSSES.implements(terms.Squares)
+class CvxSquares(CvxLoss):
+    def stated(self, shortfall: cp.Expression) -> tuple[cp.Expression, cp.Constraint]:
+        slack = cp.Variable(shortfall.size)
+        return cp.square(slack), shortfall == slack
+
+    def value(self, shortfall: Array) -> Array:
+        return shortfall**2
