@@ -2,6 +2,7 @@
 
     python -m benchmarks.oracle
     python -m benchmarks.oracle --model l01 --data timestamps --count 200 --list inconclusive
+    python -m benchmarks.oracle --variants --count 1000
     python -m benchmarks.oracle --seed 1234 1240
 
 In Python, `benchmarks.oracle.case(1234)` has `.problem`, `.answer`, `.audit()` and `.truth`.
@@ -47,7 +48,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--seed", type=seed, nargs="+", help="run just these, and print each outcome")
     add("--model", nargs="+", choices=cases.MODELS, default=list(cases.MODELS))
     add("--data", nargs="+", choices=[*KINDS, "hostile"], default=list(KINDS))
-    add("--answer", nargs="+", choices=cases.ANSWERS, default=cases.ANSWERS)
+    add("--answer", nargs="+", choices=cases.VARIANT_ANSWERS, default=cases.VARIANT_ANSWERS)
+    add("--variants", action="store_true", help="the other penalties, losses, norm and costs")
     add("--exact", action="store_true", help="only the audits that ask for a global interval")
     add("--list", nargs="+", choices=OUTCOMES, default=[], help="list these as well as the faults")
     add("--jobs", type=count, default=1, help="processes (default: 1)")
@@ -63,8 +65,13 @@ def main(argv: list[str] | None = None) -> int:
     options = parser.parse_args(argv)
     if options.exact and set(options.model) == {"subproblem"}:
         parser.error("--exact needs a nonconvex model")
+    first = options.first_seed
+    if options.variants and first < cases.FIRST_VARIANT:
+        first += cases.FIRST_VARIANT
+    if first < cases.FIRST_VARIANT and set(options.answer) == {"neighbour"}:
+        parser.error("--answer neighbour needs --variants")
     kinds = [*options.data, *(report.HOSTILE if "hostile" in options.data else ())]
-    matching = cases.seeds(options.first_seed, options.model, kinds, options.answer)
+    matching = cases.seeds(first, options.model, kinds, options.answer)
     chosen = filter(cases.asks_for_exact, matching) if options.exact else matching
     seeds = options.seed or list(itertools.islice(chosen, options.count))
     wanted = ["faults", *(OUTCOMES if options.seed else options.list)]

@@ -8,6 +8,7 @@ import numpy as np
 from flint import fmpq
 from scipy.optimize import brentq
 
+from benchmarks.oracle import variants
 from benchmarks.oracle.data import Rng
 from benchmarks.oracle.program import ZERO, Vector, dot, double, doubles, rational, rationals, unit
 from benchmarks.oracle.s3vm import S3VMTruth, SubproblemTruth, entries_of_q, gradient_rows, lifted
@@ -88,6 +89,11 @@ def wrong_point(problem: Problem, truth: Truth, w: Vector, rng: Rng) -> Vector:
         return off_by(problem, truth, w, 10 ** rng.uniform(1, 6), rng)
     blind = _without_column(problem, int(rng.choice([0, -1])))
     return stationary_point(blind, truth_of(blind), rng)
+
+
+def neighbours_point(problem: Problem, w: Vector, rng: Rng) -> Vector:
+    """The stationary point that a neighbouring variant reaches from w."""
+    return truth_of(variants.neighbour(problem, rng)).descend(w)
 
 
 def _frame(problem: Problem) -> tuple[list[tuple[int, int]], Vector]:

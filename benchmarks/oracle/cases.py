@@ -1,4 +1,7 @@
-"""From a seed to a case. Five seeds in a row share a problem, and differ in the answer."""
+"""From a seed to a case. Five seeds in a row share a problem, and differ in the answer.
+
+From FIRST_VARIANT on, the problems are the papers' siblings, and a sixth answer is a neighbour's.
+"""
 
 import functools
 import itertools
@@ -11,10 +14,11 @@ import numpy as np
 
 import algorithms
 import verify
-from benchmarks.oracle import answers, data, ties
+from benchmarks.oracle import answers, data, ties, variants
 from benchmarks.oracle.program import Vector, doubles
 from benchmarks.oracle.truth import Truth
 from svmproblems import Problem, S3VMProblem, Subproblem
+from svmproblems.problems import underlying
 
 MODELS: dict[str, Callable[[str, data.Rng, bool], Problem]] = {
     "subproblem": data.subproblem,
@@ -22,6 +26,8 @@ MODELS: dict[str, Callable[[str, data.Rng, bool], Problem]] = {
     "l01": data.zero_one_problem,
 }
 ANSWERS = ("optimum", "inside", "outside", "wrong", "solver")
+VARIANT_ANSWERS = (*ANSWERS, "neighbour")
+FIRST_VARIANT = 1_000_000_000
 # Timestamps have a target of their own, so they come twice in each round.
 _HOSTILE = (*(kind for kind in data.KINDS if kind != data.STANDARDISED), data.TIMESTAMPS)
 _EXACT_SHARE, _EXACT_SECONDS = 0.06, 1.0
@@ -34,12 +40,22 @@ class Label(NamedTuple):
     answer: str
 
 
-def label(seed: int) -> Label:
-    number, answer = divmod(seed, len(ANSWERS))
-    number, hostile = divmod(number, 2)
+def _place(seed: int) -> tuple[int, str]:
+    """The number of a seed's problem, and its answer. Variants' numbers start afresh."""
+    first, aims = (0, ANSWERS) if seed < FIRST_VARIANT else (FIRST_VARIANT, VARIANT_ANSWERS)
+    number, answer = divmod(seed - first, len(aims))
+    return first + number, aims[answer]
+
+
+def _model_and_kind(number: int) -> tuple[str, str]:
+    number, hostile = divmod(number % FIRST_VARIANT, 2)
     number, model = divmod(number, len(MODELS))
-    kind = _HOSTILE[number % len(_HOSTILE)] if hostile else data.STANDARDISED
-    return Label(list(MODELS)[model], kind, ANSWERS[answer])
+    return list(MODELS)[model], _HOSTILE[number % len(_HOSTILE)] if hostile else data.STANDARDISED
+
+
+def label(seed: int) -> Label:
+    number, answer = _place(seed)
+    return Label(*_model_and_kind(number), answer)
 
 
 def seeds(
@@ -54,7 +70,7 @@ def seeds(
 
 def asks_for_exact(seed: int) -> bool:
     """Whether this audit gets `exact=`, and so a problem small enough to enumerate."""
-    return _start(seed // len(ANSWERS))[1]
+    return _start(_place(seed)[0])[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +106,7 @@ class OracleCase:
 
 
 def case(seed: int) -> OracleCase:
-    problem, truth, w, exact = _shared(seed // len(ANSWERS))
+    problem, truth, w, exact = _shared(_place(seed)[0])
     rng = np.random.default_rng([1, seed])
     aim, by = label(seed).answer, 10 ** rng.uniform(-2, -0.3)
     if aim in ("inside", "outside"):
@@ -98,22 +114,28 @@ def case(seed: int) -> OracleCase:
         w = answers.rounded_with_care(problem, w)
     elif aim == "wrong":
         w = answers.wrong_point(problem, truth, w, rng)
+    elif aim == "neighbour":
+        w = answers.rounded_with_care(problem, answers.neighbours_point(problem, w, rng))
     point = None if aim == "solver" else doubles(w)
     method = str(rng.choice(["newton", "sgs_admm"]))
+    if getattr(underlying(problem), "loss", "hinge") != "hinge":  # sGS-ADMM takes no other
+        method = "newton"
     return OracleCase(seed, label(seed), problem, truth, exact, point, method)
 
 
 def _start(number: int) -> tuple[data.Rng, bool]:
     rng = np.random.default_rng([0, number])
-    convex = label(number * len(ANSWERS)).model == "subproblem"
+    convex = _model_and_kind(number)[0] == "subproblem"
     return rng, not convex and rng.random() < _EXACT_SHARE
 
 
 @functools.lru_cache(maxsize=1)
 def _shared(number: int) -> tuple[Problem, Truth, Vector, float | None]:
-    model, kind, _ = label(number * len(ANSWERS))
+    model, kind = _model_and_kind(number)
     rng, exact = _start(number)
     problem = MODELS[model](kind, rng, exact)
+    if number >= FIRST_VARIANT:
+        problem = variants.sibling(problem, rng, exact)
     truth = answers.truth_of(problem)
     if exact and rng.random() < 0.6:
         w = truth.descend(truth.minimiser)

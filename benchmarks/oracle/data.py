@@ -135,12 +135,15 @@ def s3vm_problem(kind: str, rng: Rng, enumerable: bool) -> S3VMProblem:
 
 
 def subproblem(kind: str, rng: Rng, enumerable: bool) -> Subproblem:
-    problem = s3vm_problem(kind, rng, enumerable)
+    return linearised(s3vm_problem(kind, rng, enumerable), rng)
+
+
+def linearised(problem: S3VMProblem, rng: Rng) -> Subproblem:
     size, unlabeled = problem.n_coefficients, problem.n_unlabeled
     if rng.random() < 0.15:
         return Subproblem.labeled_only(problem)
     w_bar = rng.choice([-1, 1, -1, 1, 0.5], size) * (rng.random(size) < rng.choice([0, 0.3, 1]))
-    w_bar *= problem.lam1 * (problem.penalty == "capped")
+    w_bar *= problem.lam1 * (problem.penalty not in ("l1", "none"))
     w_bar[-1] *= problem.penalise_intercept
     positive = rng.choice([0, 1, 0.5], unlabeled, p=[0.45, 0.45, 0.1])
     return Subproblem(problem, w_bar, -problem.c2 * positive, -problem.c2 * (1 - positive))

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from benchmarks.oracle.program import ZERO, KinkedTerm, Program, Vector
+from benchmarks.oracle.program import ZERO, ConvexTerm, Program, Vector
 
 
 class Option(NamedTuple):
     """constant + Σ terms, which must never be negative."""
 
-    terms: tuple[KinkedTerm, ...] = ()
+    terms: tuple[ConvexTerm, ...] = ()
     constant: fmpq = ZERO
 
     def at(self, w: Vector) -> fmpq:

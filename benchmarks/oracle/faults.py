@@ -1,5 +1,6 @@
 """Hold one audit, and the solver's claims if a solver gave the answer, against the oracle."""
 
+import functools
 import re
 import time
 import traceback
@@ -16,10 +17,12 @@ from benchmarks.oracle.cases import Label, OracleCase, case
 from benchmarks.oracle.program import Vector, double, rational, rationals
 from benchmarks.oracle.s3vm import S3VMTruth
 from benchmarks.oracle.truth import TOLERANCE, Standing, Truth
+from benchmarks.oracle.variants import traits
 
 FAULTS = (
     "wrong pass",
     "wrong fail",
+    "neighbour not failed",
     "wrong grade",
     "wrong bound",
     "wrong better point",
@@ -44,6 +47,7 @@ class Examination:
         excess: the answer's true excess in its own convex program.
         doubt: what the audit said, if it was inconclusive.
         seconds: CPU time in the product.
+        traits: how the problem differs from the papers' models.
     """
 
     seed: int
@@ -53,10 +57,12 @@ class Examination:
     excess: float = np.nan
     doubt: str = ""
     seconds: float = 0.0
+    traits: tuple[str, ...] = ()
 
 
 def examine(seed: int, judge: Callable[[OracleCase], Any] = OracleCase.audit) -> Examination:
     this = case(seed)
+    found = functools.partial(Examination, seed, this.label, traits=traits(this.problem))
     started = time.process_time()
     try:
         with warnings.catch_warnings():
@@ -65,7 +71,7 @@ def examine(seed: int, judge: Callable[[OracleCase], Any] = OracleCase.audit) ->
     except Exception as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
         evidence = f"{error!r} at {Path(place.filename).name}:{place.lineno}"
-        return Examination(seed, this.label, "crash", (("crash", evidence),))
+        return found("crash", (("crash", evidence),))
     seconds = time.process_time() - started
 
     truth, result = this.truth, answer if this.point is None else None
@@ -73,6 +79,8 @@ def examine(seed: int, judge: Callable[[OracleCase], Any] = OracleCase.audit) ->
     standing = _NOT_FINITE if w is None else truth.standing(w)
     misreport = "" if result is None or w is None else _misreport(truth, result, w)
     faults = [*_verdict_faults(audit, standing, misreport), *_bound_faults(truth, audit)]
+    if this.label.answer == "neighbour" and not standing.may_pass and audit.verdict != "fail":
+        faults.append(("neighbour not failed", f"excess {standing.excess:.3g}"))
     if w is not None:
         faults += _better_point_faults(truth, audit, w)
         faults += (
@@ -88,7 +96,7 @@ def examine(seed: int, judge: Callable[[OracleCase], Any] = OracleCase.audit) ->
     if outcome == "inconclusive" and doubts:
         outcome = _excuse(truth, audit, result, w, [check.name for check in doubts])
     doubt = "; ".join(check.note or check.name for check in doubts)
-    return Examination(seed, this.label, outcome, tuple(faults), standing.excess, doubt, seconds)
+    return found(outcome, tuple(faults), standing.excess, doubt, seconds)
 
 
 def _exactly(point: Any) -> Vector | None:
@@ -163,10 +171,12 @@ def _misgrades(truth: Truth, audit: Any, w: Vector, standing: Standing) -> Itera
         yield f"it is {'' if trivial else 'not '}a constant classifier"
     if says("not stationary") and not standing.may_fail:
         yield "it is stationary"
-    if says("critical", "local minimiser", "global") and not standing.may_pass:
+    if says("critical", "stationary", "local minimiser", "global") and not standing.may_pass:
         yield f"its excess is {standing.excess:.3g}"
-    if says("local minimiser") and standing.tied:
+    if says("stationary", "local minimiser") and standing.tied:
         yield "it has a tie"
+    if says("local minimiser") and isinstance(truth, S3VMTruth) and not truth.penalty.polyhedral:
+        yield "under a smooth h, nothing shows that it is a minimiser"
     within = re.search(r"within ([\d.,]+)% of global", audit.grade)
     if within or says("global"):
         share = rational(float(within[1].replace(",", "")) / 100) if within else TOLERANCE

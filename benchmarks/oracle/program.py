@@ -20,6 +20,8 @@ ZERO, ONE = fmpq(0), fmpq(1)
 # The price of breaking a constraint. A minimiser that breaks none solves the constrained problem.
 PROHIBITIVE = fmpq(2**256)
 _MOST_STEPS = 5000
+# Changing every wrong guess at once is quick, but can cycle.
+_BOLD_GUESSES = 8
 
 
 class OracleError(Exception):
@@ -73,13 +75,28 @@ def shortfall(row: Iterable[fmpq], level: fmpq, price: fmpq = PROHIBITIVE) -> Ki
     return KinkedTerm(tuple(row), level, -price, ZERO)
 
 
+class SquaredTerm(NamedTuple):
+    """cost · (1 − row'w)², where 1 − row'w is positive or the term is two-sided."""
+
+    row: Vector
+    cost: fmpq
+    two_sided: bool
+
+    def at(self, w: Vector) -> fmpq:
+        short = 1 - dot(self.row, w)
+        return self.cost * short**2 if self.two_sided or short > 0 else ZERO
+
+
+ConvexTerm = KinkedTerm | SquaredTerm
+
+
 @dataclass(frozen=True)
 class Program:
     """constant + ½ w'Gw + Σ terms, for `size` variables. Short rows and G are padded with zeros."""
 
     size: int
     G: tuple[Vector, ...]
-    terms: tuple[KinkedTerm, ...]
+    terms: tuple[ConvexTerm, ...]
     constant: fmpq = ZERO
 
     def at(self, w: Vector) -> fmpq:
@@ -87,16 +104,43 @@ class Program:
         return sum((term.at(w) for term in self.terms), self.constant + quadratic)
 
     def plus(
-        self, terms: Iterable[KinkedTerm], constant: fmpq = ZERO, variables: int = 0
+        self, terms: Iterable[ConvexTerm], constant: fmpq = ZERO, variables: int = 0
     ) -> "Program":
         size = self.size + variables
         return Program(size, self.G, (*self.terms, *terms), self.constant + constant)
 
     @cached_property
     def minimiser(self) -> Vector:
-        w, slopes = _ActiveSet(self).solve()
-        confirm(self, w, slopes)
-        return w
+        """Guess which squares count. Where the guess holds at its own minimiser, it is right."""
+        squares = [term for term in self.terms if isinstance(term, SquaredTerm)]
+        counted, choose = set(range(len(squares))), random.Random(0).choice
+        for attempt in range(_MOST_STEPS):
+            program = self._expanded([squares[k] for k in counted]) if squares else self
+            w, slopes = _ActiveSet(program).solve()
+            confirm(program, w, slopes)
+            wrong = [
+                k
+                for k, term in enumerate(squares)
+                if not term.two_sided and (1 - dot(term.row, w)) * (-1 if k in counted else 1) > 0
+            ]
+            if not wrong:
+                return w
+            counted ^= set(wrong if attempt < _BOLD_GUESSES else [choose(wrong)])
+        raise OracleError("no guess at the squares held")
+
+    @property
+    def kinked(self) -> list[KinkedTerm]:
+        return [term for term in self.terms if isinstance(term, KinkedTerm)]
+
+    def _expanded(self, squares: Sequence[SquaredTerm]) -> "Program":
+        """Up to a constant: these squares, two-sided and multiplied out, in place of all."""
+        G, pull = fmpq_mat(_square_matrix(self.G, self.size)), fmpq_mat(1, self.size)
+        for term in squares:
+            row = fmpq_mat([_padded(term.row, self.size)])
+            G += row.transpose() * row * (2 * term.cost)
+            pull += row * (2 * term.cost)
+        linear = KinkedTerm(tuple(pull.entries()), ZERO, -ONE, -ONE)
+        return Program(self.size, tuple(map(tuple, G.tolist())), (*self.kinked, linear))
 
     @cached_property
     def minimum(self) -> fmpq:
@@ -106,7 +150,7 @@ class Program:
 def confirm(program: Program, w: Vector, slopes: Sequence[fmpq]) -> None:
     """Raise unless each slope is a subgradient of its term at w, and they cancel Gw."""
     gradient = [dot(row, w) for row in program.G] + [ZERO] * (program.size - len(program.G))
-    for term, slope in zip(program.terms, slopes, strict=True):
+    for term, slope in zip(program.kinked, slopes, strict=True):
         beyond = dot(term.row, w) - term.kink
         least = term.right if beyond > 0 else term.left
         most = term.left if beyond < 0 else term.right
@@ -126,11 +170,10 @@ class _ActiveSet:
     """
 
     def __init__(self, program: Program) -> None:
-        self.size, self.given = program.size, len(program.terms)
-        self.terms = [term._replace(row=self._padded(term.row)) for term in program.terms]
+        self.size, self.given = program.size, len(program.kinked)
+        self.terms = [term._replace(row=_padded(term.row, self.size)) for term in program.kinked]
         self.held = [self._pin(j) for j in range(self.size)]
-        self.G_rows = [self._padded(row) for row in program.G]
-        self.G_rows += [self._padded(())] * (self.size - len(program.G))
+        self.G_rows = _square_matrix(program.G, self.size)
         self.G, self.A = fmpq_mat(self.G_rows), fmpq_mat([term.row for term in self.terms])
         self.kinks = _column([term.kink for term in self.terms])
         self.w = fmpq_mat(self.size, 1)
@@ -213,8 +256,13 @@ class _ActiveSet:
         self.terms.append(KinkedTerm(row, ZERO, ZERO, ZERO))
         return len(self.terms) - 1
 
-    def _padded(self, row: Vector) -> Vector:
-        return row + (ZERO,) * (self.size - len(row))
+
+def _padded(row: Vector, size: int) -> Vector:
+    return row + (ZERO,) * (size - len(row))
+
+
+def _square_matrix(rows: Sequence[Vector], size: int) -> list[Vector]:
+    return [_padded(row, size) for row in (*rows, *[()] * (size - len(rows)))]
 
 
 def _column(entries: Sequence[fmpq]) -> fmpq_mat:

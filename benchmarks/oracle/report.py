@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from benchmarks.oracle.cases import ANSWERS, MODELS
+from benchmarks.oracle.cases import MODELS, VARIANT_ANSWERS
 from benchmarks.oracle.data import KINDS, STANDARDISED, TIMESTAMPS
 from benchmarks.oracle.faults import FAULTS, OUTCOMES, Examination
 
@@ -38,8 +38,10 @@ def tables(findings: Sequence[Examination]) -> Iterator[str]:
     for model in MODELS:
         for name, (kinds, _) in TARGETS.items():
             groups[f"{model}, {name}"] = [x for x in on(findings, kinds) if x.label.model == model]
-    for answer in ANSWERS:
+    for answer in VARIANT_ANSWERS:
         groups[f"answer: {answer}"] = [x for x in findings if x.label.answer == answer]
+    for trait in sorted({trait for each in findings for trait in each.traits}):
+        groups[f"variant: {trait}"] = [x for x in findings if trait in x.traits]
     groups["all"] = list(findings)
 
     headings = ["audits", "near", *OUTCOMES, "share", "faults"]
@@ -59,7 +61,7 @@ def tables(findings: Sequence[Examination]) -> Iterator[str]:
 def listing(findings: Sequence[Examination], wanted: Sequence[str]) -> Iterator[str]:
     """A line for each fault, and for each audit with one of the wanted outcomes."""
     for each in findings:
-        where = f"seed {each.seed} ({', '.join(each.label)})"
+        where = f"seed {each.seed} ({', '.join((*each.label, *each.traits))})"
         if "faults" in wanted:
             yield from (f"{where}: {name}: {evidence}" for name, evidence in each.faults)
         if each.outcome in wanted:

@@ -1,22 +1,23 @@
-"""The S3VM (11) and its subproblem (18), exactly.
-
-Costs are kept by row and slopes by coefficient. `_loss` alone knows the loss, and `_penalties` and
-`_w_bar_range` alone know the penalty.
-"""
+"""The S3VM (11) and its subproblem (18), exactly, with costs by row and slopes by coefficient."""
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
+import numpy as np
 from flint import fmpq, fmpq_mat
 
-from benchmarks.oracle.enumeration import Choice, Option, cheapest, global_minimiser
+from benchmarks.oracle.enumeration import Option, global_minimiser
+from benchmarks.oracle.penalties import EXACT_PENALTIES
 from benchmarks.oracle.program import (
     ONE,
+    PROHIBITIVE,
     ZERO,
+    ConvexTerm,
     KinkedTerm,
     OracleError,
     Program,
+    SquaredTerm,
     Vector,
     dot,
     rational,
@@ -28,6 +29,14 @@ from benchmarks.oracle.truth import TIE, TOLERANCE, Standing, Truth
 from svmproblems import S3VMProblem, Subproblem
 
 Assignment = tuple[int, ...]
+EXACT_LOSSES: dict[str, Callable[[Vector, fmpq], ConvexTerm]] = {
+    "hinge": lambda row, cost: shortfall(row, ONE, cost),
+    "squared_hinge": lambda row, cost: SquaredTerm(row, cost, two_sided=False),
+    "squares": lambda row, cost: SquaredTerm(row, cost, two_sided=True),
+}
+# Under a smooth h, DCA may never end. It is left at this excess, or after so many steps.
+_AT_REST, _MOST_DCA_STEPS = rational(1e-11), 40
+_MOST_CUTS, _SHARE_BITS = 60, 80
 
 
 def entries_of_q(surface: str, features: int) -> list[tuple[int, int]]:
@@ -48,10 +57,6 @@ def gradient_rows(x: Vector, entries: Sequence[tuple[int, int]]) -> list[Vector]
     ]
 
 
-def _loss(row: Vector, label: int, cost: fmpq) -> KinkedTerm:
-    return shortfall((label * entry for entry in row), ONE, cost)
-
-
 class S3VMTruth(Truth):
     def __init__(self, problem: S3VMProblem) -> None:
         X = [rationals(x) for x in (*problem.X_labeled, *problem.X_unlabeled)]
@@ -59,18 +64,17 @@ class S3VMTruth(Truth):
         self.rows = [lifted(x, entries) for x in X]
         self.size = size = len(self.rows[0])
         self.unlabeled = self.rows[len(problem.y) :]
-        self.costs = [rational(problem.c2)] * len(self.unlabeled)
-        self.slopes = [ZERO if problem.penalty == "none" else rational(problem.lam1)] * size
-        if not problem.penalise_intercept:
-            self.slopes[-1] = ZERO
-        self.cap = rational(problem.lam) if problem.penalty == "capped" else None
+        self.costs = rationals(np.full(len(self.unlabeled), problem.c2))
+        slopes = np.full(size, 0.0 if problem.penalty == "none" else problem.lam1)
+        slopes[-1] *= problem.penalise_intercept
+        self.slopes = rationals(slopes)
+        self.penalty = EXACT_PENALTIES[problem.penalty](self.slopes, problem)
+        self._stated_loss = EXACT_LOSSES[problem.loss]
 
         J = fmpq_mat([row for x in X for row in gradient_rows(x, entries)])
         G = tuple(tuple(row) for row in (J.transpose() * J / len(X)).tolist())
-        labeled = zip(self.rows, problem.y, strict=False)
-        self.convex = Program(
-            size, G, tuple(_loss(row, int(y), rational(problem.c1)) for row, y in labeled)
-        )
+        costs = rationals(np.full(len(problem.y), problem.c1))
+        self.convex = Program(size, G, tuple(self._losses(self.rows, map(int, problem.y), costs)))
 
         low, high = (share * len(self.unlabeled) for share in problem.balance)
         self.assignments = [
@@ -86,26 +90,30 @@ class S3VMTruth(Truth):
         charged = min(
             self._charge(each, f) for each in ([classes] if classes else self.assignments)
         )
-        return sum((cheapest(each, w) for each in self._penalties()), self.convex.at(w) + charged)
+        return self.penalty.at(w) + self.convex.at(w) + charged
 
     def subproblem(self, w_bar: Vector, as_positive: Vector, as_negative: Vector) -> Program:
         """(18), where the last two are −η̄ and −γ̄."""
-        terms = [self._absolute(j, tilt) for j, tilt in enumerate(w_bar)]
-        for label, costs in ((1, as_positive), (-1, as_negative)):
-            terms += [_loss(a, label, c) for a, c in zip(self.unlabeled, costs, strict=True) if c]
-        return self.convex.plus(terms)
+        terms = [self.penalty.absolute(j, tilt) for j, tilt in enumerate(w_bar)]
+        return self.convex.plus([*terms, *self._both_sides(as_positive, as_negative)])
 
     def local_program(self, w: Vector) -> Program:
         f = self._unlabeled_values(w)
         classes = min(self.assignments, key=lambda each: self._charge(each, f))
-        w_bar = tuple(min(self._w_bar_range(j, w, ZERO), key=abs) for j in range(self.size))
+        w_bar = self.penalty.w_bars(w, ZERO, ZERO).one()
         if (w_bar, classes) not in self._solved:
-            sides = (
-                tuple(c * int(k == label) for c, k in zip(self.costs, classes, strict=True))
-                for label in (1, -1)
-            )
-            self._solved[w_bar, classes] = self.subproblem(w_bar, *sides)
+            self._solved[w_bar, classes] = self.subproblem(w_bar, *self._sides([classes], [ONE]))
         return self._solved[w_bar, classes]
+
+    def descend(self, w: Vector) -> Vector:
+        if self.penalty.polyhedral:
+            return super().descend(w)
+        for _ in range(_MOST_DCA_STEPS):
+            program = self.local_program(w)
+            before, w = program.at(w), program.minimiser
+            if before <= program.minimum * (1 + _AT_REST):
+                break
+        return w
 
     def standing(self, w: Vector) -> Standing:
         """Critical means within the tolerance in (18), for some subgradient that ties allow.
@@ -117,90 +125,134 @@ class S3VMTruth(Truth):
         program = self.local_program(w)
         plain = Standing.against(program.at(w), program.minimum)
         tied = self._has_ties(w, TIE / 2)
-        surely = plain.may_pass or (tied and self._is_critical(w, TIE / 2))
-        perhaps = surely or (self._has_ties(w, TIE) and self._is_critical(w, TIE))
+        surely = plain.may_pass or (tied and self._is_critical(w, TIE / 2) is True)
+        perhaps = surely or (self._has_ties(w, TIE) and self._is_critical(w, TIE) is not False)
         return Standing(perhaps, not surely, plain.excess, tied)
 
     def _global_minimiser(self) -> Vector:
-        sides = [Option(tuple(self._hinges(each))) for each in self.assignments]
-        return global_minimiser(self.convex, [sides, *self._penalties()])
+        sides = [
+            Option(tuple(self._losses(self.unlabeled, each, self.costs)))
+            for each in self.assignments
+        ]
+        return global_minimiser(self.convex, [sides, *self.penalty.choices()])
 
-    def _is_critical(self, w: Vector, reach: fmpq) -> bool:
+    def _is_critical(self, w: Vector, reach: fmpq) -> bool | None:
         """Whether some subgradient s has κ g_s(w) <= min_v g_s(v), for κ = 1 / (1 + tolerance).
 
-        (18), here g_s, is linear in s and convex in v. So by the minimax theorem that holds just
-        if min_v max_s [g_s(v) − κ g_s(w)] >= 0, which is one convex program.
+        (18), here g_s, is linear in s and convex in v. So by the minimax theorem the best w̄ can be
+        chosen after v, inside one convex program. The best mixture of tied assignments is found by
+        cutting planes, each from an exact solve. None if they run out.
         """
-        kappa = 1 / (1 + TOLERANCE)
-        terms, at_w = [], self.convex.at(w)
-        for j in range(self.size):
-            low, high = self._w_bar_range(j, w, reach)
-            terms += [self._absolute(j), KinkedTerm(unit(j, self.size), kappa * w[j], -high, -low)]
-            at_w += self.slopes[j] * abs(w[j])
+        kappa, tied = 1 / (1 + TOLERANCE), self._tied_assignments(w, reach)
+        base, constraints = self._against_every_w_bar(w, reach, kappa)
+        at_w = [kappa * self._charge(classes, self._unlabeled_values(w)) for classes in tied]
+        shares, cuts = [ONE / len(tied)] * len(tied), []
+        for _ in range(_MOST_CUTS):
+            v = base.plus(self._both_sides(*self._sides(tied, shares))).minimiser
+            _require_kept(constraints, v)
+            rest, f = base.at(v), self._unlabeled_values(v)
+            cuts.append(
+                [rest + self._charge(each, f) - x for each, x in zip(tied, at_w, strict=True)]
+            )
+            if dot(cuts[-1], shares) >= 0:
+                return True
+            shares, most = _best_mixture(cuts)
+            if most < 0:
+                return False
+        return None
 
-        # The new variables are each hinge in use, and last the dearest assignment's total.
-        f, tied = self._unlabeled_values(w), self._tied_assignments(w, reach)
-        hinges = sorted({side for classes in tied for side in enumerate(classes)})
-        size = self.size + len(hinges) + 1
-        constraints = []
-        for k, (i, label) in enumerate(hinges):
-            margin = (*(label * entry for entry in self.unlabeled[i]), *unit(k, len(hinges)))
-            constraints += [shortfall(unit(self.size + k, size), ZERO), shortfall(margin, ONE)]
-        for classes in tied:
-            charges = (-self.costs[i] * int(classes[i] == label) for i, label in hinges)
-            row = (*[ZERO] * self.size, *charges, ONE)
-            constraints.append(shortfall(row, -kappa * self._charge(classes, f)))
-        terms.append(KinkedTerm(unit(size - 1, size), ZERO, ONE, ONE))
+    def _against_every_w_bar(
+        self, w: Vector, reach: fmpq, kappa: fmpq
+    ) -> tuple[Program, list[KinkedTerm]]:
+        """max over w̄ of g(v) − κ g(w), without the unlabeled rows; and its constraints.
 
-        program = self.convex.plus(terms + constraints, -kappa * at_w, size - self.size)
-        if any(constraint.at(program.minimiser) for constraint in constraints):
-            raise OracleError("a constraint's price was too low")
-        return bool(program.minimum >= 0)
+        Dropping the r least of some gains u_j leaves min over θ of Σ max(u_j, θ) − rθ. So the new
+        variables are each of those maxima, and last θ.
+        """
+        ranges, optional, dropped = self.penalty.w_bars(w, reach, self.objective(w))
+        size = self.size + len(optional) + 1
+        terms, constraints = [KinkedTerm(unit(size - 1, size), ZERO, *[fmpq(-dropped)] * 2)], []
+        for j, (low, high) in enumerate(ranges):
+            terms.append(self.penalty.absolute(j))
+            if j not in optional:
+                terms.append(KinkedTerm(unit(j, size), kappa * w[j], -high, -low))
+                continue
+            gain = unit(optional.index(j), len(optional))
+            terms.append(KinkedTerm((*[ZERO] * self.size, *gain), ZERO, ONE, ONE))
+            constraints.append(shortfall((*[ZERO] * self.size, *gain, -ONE), ZERO))
+            for end in {low, high}:
+                row = (*(end * entry for entry in unit(j, self.size)), *gain)
+                constraints.append(shortfall(row, end * kappa * w[j]))
+        at_w = sum(self.penalty.sizes(w), self.convex.at(w))
+        return self.convex.plus(terms + constraints, -kappa * at_w, size - self.size), constraints
 
     def _has_ties(self, w: Vector, reach: fmpq) -> bool:
-        ranges = (self._w_bar_range(j, w, reach) for j in range(self.size))
-        if any(low < high for low, high in ranges):
-            return True
-        return any(self.costs) and len(self._tied_assignments(w, reach)) > 1
+        w_bars = self.penalty.w_bars(w, reach, self.objective(w))
+        return w_bars.tied or len(self._tied_assignments(w, reach)) > 1
 
     def _tied_assignments(self, w: Vector, reach: fmpq) -> list[Assignment]:
-        """Those that are cheapest once each f has moved by `reach` in their favour."""
-        f, tied = self._unlabeled_values(w), []
+        """Those that are cheapest once each f has moved by `reach` in their favour.
+
+        Of those that differ only on rows which cost nothing, one is given.
+        """
+        f, tied = self._unlabeled_values(w), {}
         for classes in self.assignments:
             moved = [value + reach * label for value, label in zip(f, classes, strict=True)]
             own = self._charge(classes, moved)
             if all(own <= self._charge(other, moved) for other in self.assignments):
-                tied.append(classes)
-        return tied
+                tied[tuple(itertools.compress(classes, self.costs))] = classes
+        return list(tied.values())
 
-    def _w_bar_range(self, j: int, w: Vector, reach: fmpq) -> tuple[fmpq, fmpq]:
-        """The slopes of (slope |t| − cap)+ near w_j, where `reach` is a share of the cap."""
-        slope, cap = self.slopes[j], self.cap
-        if cap is None:
-            return ZERO, ZERO
-        below, above = slope * w[j] - reach * cap, slope * w[j] + reach * cap
-        return (
-            slope if below > cap else ZERO if below > -cap else -slope,
-            -slope if above < -cap else ZERO if above < cap else slope,
-        )
+    def _sides(self, mixed: Sequence[Assignment], shares: Sequence[fmpq]) -> list[Vector]:
+        """−η̄ and −γ̄ for a mixture of assignments."""
+        return [
+            tuple(
+                cost * dot(shares, (fmpq(int(classes[i] == label)) for classes in mixed))
+                for i, cost in enumerate(self.costs)
+            )
+            for label in (1, -1)
+        ]
 
-    def _penalties(self) -> list[Choice]:
-        flat = [] if self.cap is None else [Option(constant=self.cap)]
-        return [[Option((self._absolute(j),)), *flat] for j in range(self.size)]
+    def _both_sides(self, as_positive: Vector, as_negative: Vector) -> list[ConvexTerm]:
+        positive = self._losses(self.unlabeled, itertools.repeat(1), as_positive)
+        return positive + self._losses(self.unlabeled, itertools.repeat(-1), as_negative)
 
-    def _absolute(self, j: int, tilt: fmpq = ZERO) -> KinkedTerm:
-        """slope |w_j| − tilt w_j."""
-        return KinkedTerm(unit(j, self.size), ZERO, -self.slopes[j] - tilt, self.slopes[j] - tilt)
-
-    def _hinges(self, classes: Assignment) -> Iterable[KinkedTerm]:
-        return map(_loss, self.unlabeled, classes, self.costs)
+    def _losses(
+        self, rows: Iterable[Vector], labels: Iterable[int], costs: Vector
+    ) -> list[ConvexTerm]:
+        return [
+            self._stated_loss(tuple(label * entry for entry in row), cost)
+            for row, label, cost in zip(rows, labels, costs, strict=False)
+            if cost
+        ]
 
     def _unlabeled_values(self, w: Vector) -> list[fmpq]:
         return [dot(row, w) for row in self.unlabeled]
 
     def _charge(self, classes: Assignment, f: Sequence[fmpq]) -> fmpq:
-        sides = zip(classes, self.costs, f, strict=True)
-        return sum((_loss((ONE,), label, cost).at((value,)) for label, cost, value in sides), ZERO)
+        losses = self._losses(((value,) for value in f), classes, self.costs)
+        return sum((loss.at((ONE,)) for loss in losses), ZERO)
+
+
+def _best_mixture(cuts: Sequence[Sequence[fmpq]]) -> tuple[list[fmpq], fmpq]:
+    """Shares near those whose least product with a cut is greatest, and that greatest value."""
+    count = len(cuts[0])
+    constraints = [shortfall(unit(k, count), ZERO) for k in range(count)]
+    constraints += [shortfall((*cut, -ONE), ZERO) for cut in cuts]
+    constraints.append(KinkedTerm((ONE,) * count, ONE, -PROHIBITIVE, PROHIBITIVE))
+    gain = KinkedTerm(unit(count, count + 1), ZERO, -ONE, -ONE)
+    point = Program(count + 1, (), (gain, *constraints)).minimiser
+    _require_kept(constraints, point)
+    # Rounded, or the digits would double with each cut.
+    shares = [
+        fmpq((share * 2**_SHARE_BITS).floor(), 2**_SHARE_BITS) for share in point[: count - 1]
+    ]
+    return [*shares, 1 - sum(shares, ZERO)], point[-1]
+
+
+def _require_kept(constraints: Iterable[KinkedTerm], point: Vector) -> None:
+    if any(constraint.at(point) for constraint in constraints):
+        raise OracleError("a constraint's price was too low")
 
 
 class SubproblemTruth(Truth):

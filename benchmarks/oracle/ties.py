@@ -23,16 +23,23 @@ def with_a_tie(problem: S3VMProblem, w: Vector, rng: Rng) -> tuple[S3VMProblem, 
     """The new problem and point, from a critical point w. As ever, the truth is found afresh."""
     if problem.surface == "linear" and any(w[:-1]):
         return _row_on_the_boundary(problem, w), w
+    if problem.penalty not in ("capped", "l1", "none"):  # top_k has ties enough at its zeros
+        return problem, w
     return _coefficient_at_the_cap(problem, w, rng)
 
 
 def _row_on_the_boundary(problem: S3VMProblem, w: Vector) -> S3VMProblem:
-    """A linear surface's G ignores the rows, and half of each hinge costs a constant near f = 0."""
+    """A linear surface's G ignores the rows, and half of each side's loss is level at f = 0."""
     j = max(range(problem.n_features), key=lambda k: abs(w[k]))
     x = problem.X.mean(axis=0)
     x[j] = 0
     x[j] = double(-(dot(rationals(x), w) + w[-1]) / w[j])
-    return dataclasses.replace(problem, X_unlabeled=np.vstack([problem.X_unlabeled, x]))
+    c2 = (
+        np.append(problem.c2, np.max(problem.c2, initial=0.1))
+        if np.ndim(problem.c2)
+        else problem.c2
+    )
+    return dataclasses.replace(problem, X_unlabeled=np.vstack([problem.X_unlabeled, x]), c2=c2)
 
 
 def _coefficient_at_the_cap(
