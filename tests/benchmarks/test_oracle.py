@@ -38,7 +38,8 @@ def first_seeds(count, model, answer, kind="standardised"):
 
 
 def test_the_oracle_imports_none_of_the_code_that_it_judges():
-    for name in ("program", "enumeration", "truth", "s3vm", "zero_one", "answers", "data", "ties"):
+    solving = "program", "enumeration", "truth", "penalties", "s3vm", "zero_one"
+    for name in (*solving, "answers", "data", "ties", "variants"):
         tree = ast.parse(Path(oracle.__file__).with_name(f"{name}.py").read_text("utf-8"))
         for node in ast.walk(tree):
             if isinstance(node, ast.Import | ast.ImportFrom):
