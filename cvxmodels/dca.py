@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Callable
+from dataclasses import replace
 
 import cvxpy as cp
 import numpy as np
@@ -11,12 +13,14 @@ from cvxmodels.s3vm import solve_subproblem, subproblem_objective, unpenalised_o
 from cvxmodels.surface import CvxSurface, decision_values
 from cvxmodels.terms.losses import LOSSES
 from cvxmodels.terms.penalties import PENALTIES
-from svmproblems import S3VMProblem, S3VMResult, Status, Subproblem, validation
+from svmproblems import S3VMProblem, S3VMResult, Status, Subproblem, SubproblemResult, validation
 from svmproblems.traces import DCAStep
 from svmproblems.validation import Array
 
 # DCA is at rest when w is within this share of the optimum of its own subproblem.
 _AT_REST = 1e-9
+# Below this optimum, a solver's absolute tolerances outweigh its relative ones.
+_TINY = 1e-4
 
 
 def convex_part(surface: CvxSurface, xi: cp.Expression) -> cp.Expression:
@@ -35,7 +39,7 @@ def subtracted_part(surface: CvxSurface, eta: cp.Expression, gamma: cp.Expressio
         # All rows start negative. At most `most` turn positive, and the best `least` must: that is
         # the sum of the `most` largest among the savings and `most − least` zeros.
         (least, most), cost = problem.positive_range, problem.costs[problem.n_labeled :]
-        savings = cp.multiply(cost, gamma - eta)
+        savings: cp.Expression = cp.multiply(cost, gamma - eta)
         savings = cp.hstack([savings, np.zeros(most - least)]) if most > least else savings
         part += (cp.sum_largest(savings, most) if most else 0) - cost @ gamma
     return part
@@ -109,7 +113,7 @@ def _descend(
     """
     left, sub = backends.countdown(seconds), linearise(problem, w)  # Step 1
     for _ in range(limit):
-        inner = solve_subproblem(sub, solver, left())  # Step 2
+        inner = _solved(sub, solver, left)  # Step 2
         if inner.status not in (Status.CONVERGED, Status.INACCURATE):
             return w, inner.status
         here = subproblem_objective(sub, w)
@@ -133,6 +137,16 @@ def _descend(
             return w_next, inner.status
         w, sub = w_next, following
     return w, Status.ITERATION_LIMIT
+
+
+def _solved(sub: Subproblem, solver: str, left: Callable[[], float]) -> SubproblemResult:
+    """(18), solved again with its objective scaled to 1 if that is tiny."""
+    first = solve_subproblem(sub, solver, left())
+    if not (first.status is Status.CONVERGED and 1e-300 < first.objective < _TINY):
+        return first
+    second = solve_subproblem(sub, solver, left(), scale=1 / first.objective)
+    best = second if second.objective < first.objective else first
+    return best if second.status is Status.CONVERGED else replace(best, status=Status.INACCURATE)
 
 
 def _same(one: Subproblem, other: Subproblem) -> bool:

@@ -51,7 +51,8 @@ def unpenalised_objective(sub: Subproblem, w: Array) -> float:
     """The quadratic term and the losses of (18)."""
     step, f = sub.step, decision_values(sub.problem, w, sub.problem.X)
     losses = LOSSES(step.loss).value(1 - step.sign * f[step.row])
-    return float(CvxSurface(sub.problem, w).roughness().value + step.cost @ losses)
+    roughness = np.asarray(CvxSurface(sub.problem, w).roughness().value)
+    return float(roughness + step.cost @ losses)
 
 
 def solve_subproblem(

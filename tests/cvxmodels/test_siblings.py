@@ -8,6 +8,7 @@ import pytest
 
 import cvxmodels
 import verify
+from benchmarks import oracle
 from benchmarks.oracle.answers import truth_of
 from benchmarks.oracle.program import double, rationals
 from cvxmodels import backends, dca, exact_model
@@ -103,6 +104,13 @@ def test_a_slow_descent_is_not_convergence():
     assert result.status is Status.ITERATION_LIMIT
     assert verify.audit(problem, result.w).verdict == "fail"
     assert cvxmodels.solve_s3vm(problem).w[1] == pytest.approx(1)
+
+
+def test_an_optimum_below_the_solvers_absolute_tolerance_is_still_reached():
+    problem = oracle.case(1_000_000_090).problem  # columns near 1e12, and an optimum of 4e-16
+    result = cvxmodels.solve_s3vm(problem)
+    right = truth_of(problem).standing(rationals(result.w)).may_pass
+    assert right or result.status is Status.INACCURATE
 
 
 def test_a_band_turns_the_row_that_is_cheapest_to_turn():
