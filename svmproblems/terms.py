@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from svmproblems import validation
-from svmproblems.errors import UnsupportedError
+from svmproblems.errors import InputError, UnsupportedError
 from svmproblems.validation import Array
 
 Implementation = TypeVar("Implementation")
