@@ -34,7 +34,7 @@ class WBars(NamedTuple):
 
     def one(self) -> Vector:
         left_out = self.optional[: self.dropped]
-        ends = (ZERO if low < 0 < high else min(low, high, key=abs) for low, high in self.ranges)
+        ends = (min(ends, key=abs) for ends in self.ranges)
         return tuple(ZERO if j in left_out else end for j, end in enumerate(ends))
 
 

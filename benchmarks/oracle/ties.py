@@ -6,6 +6,7 @@ import numpy as np
 
 from benchmarks.oracle.data import Rng
 from benchmarks.oracle.program import (
+    ONE,
     ZERO,
     KinkedTerm,
     Vector,
@@ -21,9 +22,11 @@ from svmproblems import S3VMProblem
 
 def with_a_tie(problem: S3VMProblem, w: Vector, rng: Rng) -> tuple[S3VMProblem, Vector]:
     """The new problem and point, from a critical point w. As ever, the truth is found afresh."""
+    if problem.penalty == "top_k":
+        return _twins_in_first_place(problem)
     if problem.surface == "linear" and any(w[:-1]):
         return _row_on_the_boundary(problem, w), w
-    if problem.penalty not in ("capped", "l1", "none"):  # top_k has ties enough at its zeros
+    if problem.penalty not in ("capped", "l1", "none"):  # a smooth h has no kink
         return problem, w
     return _coefficient_at_the_cap(problem, w, rng)
 
@@ -40,6 +43,25 @@ def _row_on_the_boundary(problem: S3VMProblem, w: Vector) -> S3VMProblem:
         else problem.c2
     )
     return dataclasses.replace(problem, X_unlabeled=np.vstack([problem.X_unlabeled, x]), c2=c2)
+
+
+def _twins_in_first_place(problem: S3VMProblem) -> tuple[S3VMProblem, Vector]:
+    """Repeat the first column, and give each twin half of the one slope that top_k returns."""
+    X, labeled = np.column_stack([problem.X[:, 0], problem.X]), problem.n_labeled
+    twinned = dataclasses.replace(
+        problem,
+        X_labeled=X[:labeled],
+        X_unlabeled=X[labeled:],
+        lam1=np.max(problem.lam1),
+        surface="linear",
+        shape=1,
+    )
+    truth = S3VMTruth(dataclasses.replace(twinned, penalty="l1", shape=None))
+    w = truth.descend((ZERO,) * truth.size)
+    tilt = truth.slopes[0] / (-2 if w[0] > 0 else 2)
+    return twinned, truth.local_program(w).plus(
+        [KinkedTerm((ONE, ONE), ZERO, tilt, tilt)]
+    ).minimiser
 
 
 def _coefficient_at_the_cap(
