@@ -20,9 +20,10 @@ def _overlapping_rows(count: int) -> tuple[Array, Array]:
 
 def subproblem() -> Subproblem:
     X, y = _overlapping_rows(48)
-    problem = S3VMProblem(X[:24], y[:24], X[24:], c1=0.7, c2=0.3, lam=0.1, lam1=0.2)
+    c1, lam1 = np.linspace(0.5, 0.9, 24), np.linspace(0.15, 0.25, 10)
+    problem = S3VMProblem(X[:24], y[:24], X[24:], c1=c1, c2=0.3, lam=0.1, lam1=lam1)
     positive = (X[24:, 0] > 0.3).astype(float)
-    w_bar = problem.lam1 * np.resize([0.0, 1.0, 0.0, -1.0], problem.n_coefficients)
+    w_bar = lam1 * np.resize([0.0, 1.0, 0.0, -1.0], problem.n_coefficients)
     return Subproblem(problem, w_bar, -problem.c2 * positive, -problem.c2 * (1 - positive))
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from cvxmodels import backends
 from cvxmodels.surface import CvxSurface, decision_values
-from svmproblems import Subproblem
+from svmproblems import InputError, Subproblem
+from svmproblems.terms import Hinge
 from svmproblems.traces import SGSState
 from svmproblems.validation import Array
 
@@ -22,6 +23,8 @@ def augmented_lagrangian(
     The indicators δ+ are the variables' own sign constraints.
     """
     problem, w = sub.problem, surface.w
+    if not isinstance(loss := sub.step.loss, Hinge):
+        raise InputError(f"The Lagrangian (22) cannot take the loss {loss.name!r}")
     xi, eta, gamma, r1, r2, r3, z = (
         free.get(name, getattr(state, name)) for name in (*_NONNEGATIVE, "z")
     )
@@ -31,7 +34,12 @@ def augmented_lagrangian(
             cp.Constant(decision_values(problem, state.w, X)) if w.is_constant() else surface.f(X)
         )
 
-    cost = surface.roughness() + problem.c1 * cp.sum(xi) + surface.l1(z) - sub.w_bar @ w
+    cost = (
+        surface.roughness()
+        + problem.costs[: problem.n_labeled] @ xi
+        + surface.l1(z)
+        - sub.w_bar @ w
+    )
     constraints = [
         (cp.multiply(problem.y, f(problem.X_labeled)) + xi - r1 - 1, state.s1),
         (w - z, state.s4),

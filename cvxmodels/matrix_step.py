@@ -5,6 +5,7 @@ import numpy as np
 import scipy.sparse
 
 from cvxmodels import backends
+from cvxmodels.terms.losses import LOSSES
 from svmproblems import Status
 from svmproblems.step import ConvexStep
 from svmproblems.validation import Array
@@ -28,10 +29,11 @@ def solve(
     """
     paid = step.cost > 0
     rows, cost = step.sign[paid, None] * lifted_rows[step.row[paid]], step.cost[paid]
-    w, size, slack = cp.Variable(len(G)), cp.Variable(len(G)), cp.Variable(len(cost))
+    w, size = cp.Variable(len(G)), cp.Variable(len(G))
+    losses, slack_holds = LOSSES(step.loss).stated(1 - rows @ w)
     curvature = cp.quad_form(w, cp.psd_wrap(scipy.sparse.csc_array((G + G.T) / 2)))
-    value = curvature / 2 + step.slope @ size - step.w_bar @ w + cost @ slack
-    constraints = [slack >= 0, slack >= 1 - rows @ w]
+    value = curvature / 2 + step.slope @ size - step.w_bar @ w + cost @ losses
+    constraints = [slack_holds]
     # The size of a coefficient that costs nothing would be free to run away.
     free = (step.slope if budget is None else budget[0]) == 0
     constraints += [size[free] == 0] if free.any() else []

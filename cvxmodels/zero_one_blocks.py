@@ -1,7 +1,8 @@
 """Each block of the L0/1-SSVM's augmented Lagrangian as an argmin, the others being held.
 
-    L = ‖z‖₁ + C #{u > 0} + λ'r + σ/2 ‖r‖² + σ/2 ‖z − w + v‖²,    r = u + Aw + by − e
+    L = N + Σ_{u_i > 0} c_i + λ'r + σ/2 ‖r‖²,    r = u + Aw + by − e
 
+N is ‖z‖₁ + σ/2 ‖z − w + v‖² in the ℓ1 model, and ½‖w‖² in the ℓ2 model.
 Each function reads the held blocks from `state`, and returns NaN if the solver gives no point.
 """
 
@@ -13,9 +14,11 @@ import numpy as np
 
 from cvxmodels import backends
 from cvxmodels.zero_one import Mask
-from svmproblems import ZeroOneProblem
+from svmproblems import ZeroOneProblem, terms
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import ZeroOneState
+
+_NORM_TERMS = terms.Registry[Any]("The CVXPY model of the L0/1 ADMM")
 
 
 class Blocks:
@@ -25,27 +28,28 @@ class Blocks:
         self, problem: ZeroOneProblem, solver: str = "CLARABEL", time_limit: float | None = None
     ) -> None:
         self._problem, self._solver, self._left = problem, solver, backends.countdown(time_limit)
+        self._norm = _NORM_TERMS(problem.norm_term)
 
     def u(self, state: ZeroOneState) -> Array:
-        """(19): on each row the cheaper of the best u ≤ 0 and the best u that pays C."""
+        """(19): on each row the cheaper of the best u ≤ 0 and the best u that pays its cost."""
         u = cp.Variable(self._problem.n_rows)
-        terms = self._margin_terms(state, u, state.w, state.b)
-        kept, paying = np.minimum(self._argmin(u, terms, u <= 0), 0), self._argmin(u, terms)
+        rows = self._margin_terms(state, u, state.w, state.b)
+        kept, paying = np.minimum(self._argmin(u, rows, u <= 0), 0), self._argmin(u, rows)
         if not np.isfinite([kept, paying]).all():
             return np.full(u.shape, math.nan)
         costs = [self._row_terms(state, each, state.w, state.b).value for each in (kept, paying)]
-        return np.where(costs[0] <= costs[1] + self._problem.c / state.sigma, kept, paying)
+        return np.where(costs[0] <= costs[1] + self._problem.costs / state.sigma, kept, paying)
 
     def z(self, state: ZeroOneState) -> Array:
         """(20)."""
         z = cp.Variable(self._problem.n_features)
-        return self._argmin(z, _sparsity_term(state, z) + _copy_term(state, z, state.w))
+        return self._argmin(z, self._norm.over_sigma(state, z, state.w))
 
     def w(self, state: ZeroOneState, rows: Mask) -> Array:
         """(21), with the margin terms of the given rows only."""
         w = cp.Variable(self._problem.n_features)
         margins = self._margin_terms(state, state.u, w, state.b, rows) if rows.any() else 0
-        return self._argmin(w, margins + _copy_term(state, state.z, w))
+        return self._argmin(w, margins + self._norm.over_sigma(state, state.z, w))
 
     def b(self, state: ZeroOneState, rows: Mask) -> float:
         """(22), with the margin terms of the given rows only. With none, b stays."""
@@ -56,10 +60,10 @@ class Blocks:
 
     def value(self, state: ZeroOneState, rows: Mask) -> float:
         """L with the margin terms of the given rows only, by the expressions that are minimised."""
-        terms = _sparsity_term(state, state.z) + _copy_term(state, state.z, state.w)
+        total = self._norm.over_sigma(state, state.z, state.w)
         if rows.any():
-            terms += self._margin_terms(state, state.u, state.w, state.b, rows)
-        return float(state.sigma * terms.value + self._problem.c * np.count_nonzero(state.u > 0))
+            total += self._margin_terms(state, state.u, state.w, state.b, rows)
+        return float(state.sigma * total.value + self._problem.costs[state.u > 0].sum())
 
     def _margin_terms(
         self, state: ZeroOneState, u: Any, w: Any, b: Any, rows: Mask | slice = slice(None)
@@ -85,6 +89,17 @@ def _sparsity_term(state: ZeroOneState, z: Any) -> Any:
     return cp.norm1(z) / state.sigma
 
 
-def _copy_term(state: ZeroOneState, z: Any, w: Any) -> Any:
-    """σ/2 ‖z − w + v‖², over σ."""
-    return cp.sum_squares(z - w + state.v) / 2
+@_NORM_TERMS.implements(terms.OneNorm)
+class _OfTheCopy:
+    def __init__(self, _: terms.Norm) -> None: ...
+
+    def over_sigma(self, state: ZeroOneState, z: Any, w: Any) -> Any:
+        return _sparsity_term(state, z) + cp.sum_squares(z - w + state.v) / 2
+
+
+@_NORM_TERMS.implements(terms.TwoNorm)
+class _OfTheWeights:
+    def __init__(self, _: terms.Norm) -> None: ...
+
+    def over_sigma(self, state: ZeroOneState, z: Any, w: Any) -> Any:
+        return cp.sum_squares(w) / (2 * state.sigma)

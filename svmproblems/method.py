@@ -1,14 +1,18 @@
 """The methods that a trace may follow: their variables with their sizes, and blocks in order."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, Self
 
+import numpy as np
+
 from svmproblems.errors import InputError
 from svmproblems.problems import Problem, S3VMProblem, Subproblem, ZeroOneProblem
+from svmproblems.terms import Norm, OneNorm, TwoNorm
 from svmproblems.traces import DCAStep, SGSState, Transition
-from svmproblems.zero_one_records import READINGS, ZeroOneState
+from svmproblems.validation import Array
+from svmproblems.zero_one_records import READINGS, TwoNormState, ZeroOneState
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -18,11 +22,13 @@ class Method:
     Attributes:
         key: its name in a file.
         solves, record: the class of its problems, and that of its states.
+        norm: that of its problems, if they have one.
         blocks: in the order of an iteration, each block's variables with their equations.
         counts: for an attribute of the problem, the variables that have so many entries.
             The others are numbers.
         unread: the variables whose old value no update reads. A start may lack them.
         parameters: σ and the dual step, which each state of an ADMM carries.
+        defaults: for the parameters that a file may leave out.
         readings: the fields by which a state declares which rows an update covers.
         over_sigma: the multipliers that are held divided by σ.
         answers: each way in which a state's variables make up the coefficients.
@@ -34,8 +40,10 @@ class Method:
     blocks: tuple[Mapping[str, str], ...]
     counts: Mapping[str, str]
     answers: tuple[tuple[str, ...], ...]
+    norm: type[Norm] | None = None
     unread: tuple[str, ...] = ()
     parameters: tuple[str, ...] = ()
+    defaults: Mapping[str, float] = field(default_factory=dict)
     readings: tuple[str, ...] = ()
     over_sigma: tuple[str, ...] = ()
 
@@ -57,8 +65,12 @@ class Method:
             for name in names.split()
         }
 
+    def coefficients(self, state: Any) -> list[Array]:
+        """Each answer that a run which ends in this state may give."""
+        return [np.hstack([getattr(state, name) for name in names]) for names in self.answers]
+
     def on(self, problem: Problem) -> Self:
-        """Itself, if it can be run on this problem."""
+        """Itself, if its variables make sense for this problem. The audit judges the rest."""
         if not isinstance(problem, self.solves):
             usual = usual_method(problem).key
             raise InputError(f"the trace is of {self.key}, but this case needs one of {usual}")
@@ -100,6 +112,7 @@ SGS_ADMM = Method(
 ZERO_ONE_ADMM = Method(
     key="l01_admm",
     solves=ZeroOneProblem,
+    norm=OneNorm,
     record=ZeroOneState,
     blocks=({"u": "(19)", "z": "(20)"}, {"w": "(21)"}, {"b": "(22)"}, {"lam": "(23)", "v": "(24)"}),
     counts={"n_rows": "u lam", "n_features": "z w v"},
@@ -109,12 +122,30 @@ ZERO_ONE_ADMM = Method(
     readings=READINGS,
     over_sigma=("v",),
 )
-METHODS = {method.key: method for method in (DCA, SGS_ADMM, ZERO_ONE_ADMM)}
+TWO_NORM_ADMM = Method(
+    key="l2_admm",
+    solves=ZeroOneProblem,
+    norm=TwoNorm,
+    record=TwoNormState,
+    blocks=({"u": "(19)"}, {"w": "(21′)"}, {"b": "(22)"}, {"lam": "(23)"}),
+    counts={"n_rows": "u lam", "n_features": "w"},
+    answers=(("w", "b"),),
+    unread=("u",),
+    parameters=("sigma", "eta"),
+    defaults={"eta": 1.0},
+    readings=READINGS,
+)
+METHODS = {method.key: method for method in (DCA, SGS_ADMM, ZERO_ONE_ADMM, TWO_NORM_ADMM)}
 
 
 def usual_method(problem: Problem) -> Method:
     """The method of a trace that declares none."""
-    return next(method for method in METHODS.values() if isinstance(problem, method.solves))
+    for method in METHODS.values():
+        if isinstance(problem, method.solves) and (
+            method.norm is None or isinstance(attrgetter("norm_term")(problem), method.norm)
+        ):
+            return method
+    raise InputError("no method's trace can be judged for this problem")
 
 
 def last_state(trace: Sequence[Any]) -> Any:

@@ -38,7 +38,7 @@ def is_bare(fields: Fields, problem: Problem) -> bool:
     if is_nested(fields) or "w" not in fields:
         return False
     # Without a second variable, a matrix is more likely to be a mistake than a trace.
-    if not any(name in fields for name in ("z", "w_bar", "iteration")):
+    if not any(name in fields for name in ("z", "u", "w_bar", "iteration")):
         return False
     shape, length = fields.array("w").shape, _method(fields, problem).sizes(problem)["w"]
     return length in shape and int(np.prod(shape)) > max(length, underlying(problem).n_coefficients)
@@ -61,8 +61,9 @@ def from_fields(outer: Fields, problem: Problem) -> Trace:
     if method is DCA:
         return tuple(_dca_steps(records, sizes))
     for name in method.parameters:
-        if name in outer and not any(name in record for record in records):
-            records = [record | {name: outer.vector(name, 1)} for record in records]
+        if (name in outer or name in method.defaults) and not any(name in r for r in records):
+            value = outer.vector(name, 1) if name in outer else np.array([method.defaults[name]])
+            records = [record | {name: value} for record in records]
     readings = {
         name: fields.choice(name, ROWS)
         for fields in (outer, inner)

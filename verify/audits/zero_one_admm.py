@@ -8,7 +8,7 @@ import numpy as np
 
 from cvxmodels import backends
 from svmproblems import Status, ZeroOneProblem
-from svmproblems.method import ZERO_ONE_ADMM
+from svmproblems.method import TWO_NORM_ADMM, ZERO_ONE_ADMM, usual_method
 from svmproblems.traces import Transition
 from svmproblems.zero_one_records import ADMMRun, Probe, ZeroOneState
 from verify.audits import answers, chain, pinning
@@ -19,8 +19,10 @@ from verify.audits.verdicts import Audit, BlockComparison, Check, ReferenceRun, 
 from verify.audits.zero_one_blocks import Iteration
 from verify.certificates import zero_one_admm as certificates
 
-SUBJECT = "the L0/1-SSVM's ADMM (18)"
-
+_SUBJECTS = {
+    ZERO_ONE_ADMM: "the L0/1-SSVM's ADMM (18)",
+    TWO_NORM_ADMM: "the ADMM of the ℓ2 model (9)",
+}
 _MOST_REFERENCE_ENTRIES = 50_000
 
 
@@ -37,16 +39,18 @@ def audit_admm(
 
     Large residuals fail a run only if it claims to have met a tolerance that they exceed.
     """
+    if other := _of_another_norm(problem, run.state):
+        return other
     with np.errstate(all="ignore"):
         residuals = certificates.residuals(
-            problem, chain.checked(ZERO_ONE_ADMM, problem, run.state)
+            problem, chain.checked(usual_method(problem), problem, run.state)
         )
     largest = float(np.max(list(residuals.values())))
     check = Check.at_most("the ADMM's own residuals", "(17)", largest, residual_tolerance)
     false_claim = run.status is Status.CONVERGED and not largest <= run.tolerance * (1 + 1e-6)
     if check.verdict is Verdict.FAIL and not false_claim:
         check = replace(check, verdict=Verdict.INCONCLUSIVE)
-    audit = Audit(subject=SUBJECT, checks=())
+    audit = Audit(subject=_subject(problem), checks=())
     if run.trace:
         audit = audit_trace(
             problem,
@@ -76,14 +80,16 @@ def audit_trace(
 
     `departure` is the first wrong block. Where σ changes, each state's v is scaled by its own σ.
     Right iterations that leave an update or a factor idle are inconclusive. `probe` is more
-    iterations of the same solver, on any problem, which are then judged too.
+    iterations of the same solver, on any problem of this norm, which are then judged too.
     """
     tolerance = answers.checked_tolerance(tolerance)
     solver = None if solver is None else backends.require(solver, backends.QP_SOLVERS)
-    ledger = pinning.Ledger(tolerance)
+    if transitions and (other := _of_another_norm(problem, transitions[0].before)):
+        return other
+    method, ledger = usual_method(problem), pinning.Ledger(tolerance)
     steps, compared = _replay(problem, transitions, ledger)
     every, helped = steps, ""
-    if probe and ledger.idle and not first_departure(compared):
+    if probe and usual_method(probe[0]) is method and ledger.idle and not first_departure(compared):
         helped = f"; {', '.join(ledger.idle)} with {len(probe[1])} iterations on a probe case"
         more, probed = _replay(*probe, ledger)
         every = steps + more
@@ -95,20 +101,37 @@ def audit_trace(
         block_check(
             f"{name} update", equation, [c for c in compared if c.equation == equation], note
         )
-        for name, equation in ZERO_ONE_ADMM.equations.items()
+        for name, equation in method.equations.items()
     ]
     checks += chain.chain_check(compared)
     if steps and departure is None:
         checks.append(ledger.check(problem))
         notes += ledger.notes(helped)
         notes += pinning.unit_step("η", (step.transition.before.eta for step in every))
-    audit = Audit(subject=SUBJECT, checks=tuple(checks), departure=departure, notes=tuple(notes))
+    audit = Audit(
+        subject=_subject(problem), checks=tuple(checks), departure=departure, notes=tuple(notes)
+    )
     if solver is None or not steps:
         return audit
     opinion = SecondOpinion(solver)
     run = _confirm(problem, steps, opinion, time_limit)
     checks += opinion.check("the blocks match CVXPY's argmins", "(18)")
     return replace(audit, checks=tuple(checks), references=(run,), notes=(*notes, *opinion.notes))
+
+
+def _subject(problem: ZeroOneProblem) -> str:
+    return _SUBJECTS[usual_method(problem)]
+
+
+def _of_another_norm(problem: ZeroOneProblem, state: ZeroOneState) -> Audit | None:
+    """The failure of a run of the other model's ADMM, which has other variables."""
+    own = usual_method(problem)
+    for other in _SUBJECTS.keys() - {own}:
+        if type(state) is other.record:
+            note = f"its {other.record.__name__} records are those of {_SUBJECTS[other]}"
+            check = Check("the run is of this model's ADMM", "", 1.0, 0.0, Verdict.FAIL, note)
+            return Audit(subject=_SUBJECTS[own], checks=(check,))
+    return None
 
 
 def _replay(
@@ -122,7 +145,7 @@ def _replay(
         steps = [Iteration(problem, transition, ledger.tolerance) for transition in transitions]
         for index, step in enumerate(steps):
             pair = steps[index - 1].transition, step.transition
-            compared += chain.links(ZERO_ONE_ADMM, *pair, ledger.tolerance) if index else ()
+            compared += chain.links(usual_method(problem), *pair, ledger.tolerance) if index else ()
             compared += step.comparisons.values()
     for step in steps:
         if step.is_finite and ledger.read(step.transition.before.sigma, step.terms()):

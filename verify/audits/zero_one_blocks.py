@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmproblems import ZeroOneProblem
-from svmproblems.method import ZERO_ONE_ADMM
+from svmproblems.method import usual_method
 from svmproblems.traces import Transition
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import ZeroOneState
@@ -33,17 +33,19 @@ Mask = NDArray[np.bool_]
 
 # An interior point method places a kink only to about the square root of its gap.
 _REFERENCE_TOLERANCE = 1e-4
-# Both branches of (19) are right where their costs differ by this many tolerances of C.
+# Both branches of (19) are right where their costs differ by this many tolerances of the cost.
 _TIES = 10
 
 
 class Iteration:
-    """The six comparisons of one iteration, in the solver's order, and notes on its variants."""
+    """The comparisons of one iteration, in the solver's order, and notes on its variants."""
 
     def __init__(
         self, problem: ZeroOneProblem, transition: Transition[ZeroOneState], tolerance: float
     ) -> None:
-        self.transition = chain.checked_transition(ZERO_ONE_ADMM, problem, transition)
+        method = usual_method(problem)
+        self._equations = method.equations
+        self.transition = chain.checked_transition(method, problem, transition)
         before, after = self.transition.before, self.transition.after
         self._problem, self._iteration, self._tolerance = problem, transition.iteration, tolerance
         self._before, self._after = before, after
@@ -58,22 +60,28 @@ class Iteration:
 
         h = exact.free_u(problem, before)
         self._T, on_T = self._match_working_set(h)
-        rescale = before.sigma / after.sigma
         self._scales: dict[str, Array | float] = {
             "u": self._sizes,
-            "z": self._weight_size(before.w, before.v),
             "w": self._best_w(self._rows("w", self._T))[1],
             "b": self._best_b(self._rows("b", self._T))[1],
             "lam": self._lam_sizes,
-            "v": self._weight_size(before.v, after.z, after.w),
         }
         branches, ties = (np.minimum(h, 0), h), _TIES * tolerance
         u = exact.cheaper_branch(problem, before, branches, after.u, ties)
+        found = {"u": self._compare("u", u, self._sizes), **on_T}
+        if "z" in self._equations:
+            found |= self._compare_copy()
+        self.comparisons = {name: found[name] for name in self._equations}
+
+    def _compare_copy(self) -> dict[str, BlockComparison]:
+        """(20) and (24), which only the ℓ1 model has."""
+        before, after = self._before, self._after
+        self._scales["z"] = self._weight_size(before.w, before.v)
+        self._scales["v"] = self._weight_size(before.v, after.z, after.w)
+        rescale = before.sigma / after.sigma
         v = rescale * (before.v + before.eta * (after.z - after.w))
-        self.comparisons = {
-            "u": self._compare("u", u, self._scales["u"]),
+        return {
             "z": self._compare("z", exact.best_z(before), self._scales["z"]),
-            **on_T,
             "v": self._compare("v", v, rescale * self._scales["v"]),
         }
 
@@ -86,24 +94,25 @@ class Iteration:
         return zero_one_terms.terms(self._problem, self._before, self._after, rows, self._scales)
 
     def against(self, blocks: "Blocks", opinion: SecondOpinion) -> None:
-        """Weigh each of the four argmins against CVXPY's."""
+        """Weigh each argmin against CVXPY's."""
         every, w_rows, b_rows = self._T | True, *(self._rows(name, self._T) for name in "wb")
         tolerance = max(_REFERENCE_TOLERANCE, 2 * self._tolerance)
-        for name, state, rows, proposal in (
-            ("u", self._before, every, blocks.u(self._before)),
-            ("z", self._before, ~every, blocks.z(self._before)),
-            ("w", self._at_w, w_rows, blocks.w(self._at_w, w_rows)),
-            ("b", self._at_b, b_rows, blocks.b(self._at_b, b_rows)),
+        for name, state, rows, argmin in (
+            ("u", self._before, every, blocks.u),
+            ("z", self._before, ~every, blocks.z),
+            ("w", self._at_w, w_rows, functools.partial(blocks.w, rows=w_rows)),
+            ("b", self._at_b, b_rows, functools.partial(blocks.b, rows=b_rows)),
         ):
-            theirs, found = np.asarray(proposal), getattr(self._after, name)
+            if name not in self._equations:
+                continue
+            theirs, found = np.asarray(argmin(state)), getattr(self._after, name)
             slack = self._tolerance * self._scales[name]
             ours = nudged(found, theirs, slack)
             least = resolution(exact.size(self._problem, state, rows), self._tolerance)
             if name == "u":  # a nudge must not make a kept row pay, and ties cost the same
                 ours = np.where(found <= slack, np.minimum(ours, 0), ours)
-                least += (
-                    _TIES * self._tolerance * self._problem.c * np.sum((ours > 0) ^ (theirs > 0))
-                )
+                differ = (ours > 0) ^ (theirs > 0)
+                least += _TIES * self._tolerance * self._problem.costs[differ].sum()
             comparison = self._compare(name, theirs, self._scales[name], tolerance)
             values = functools.partial(self._values, blocks, state, rows, name)
             opinion.weigh(comparison, ours, theirs, values, least)
@@ -120,7 +129,7 @@ class Iteration:
             if self.comparisons[name].verdict is Verdict.FAIL:
                 other = "working_set" if getattr(self._before, f"{name}_rows") == "all" else "all"
                 if compare(self._T | (other == "all")).verdict is Verdict.PASS:
-                    equation = ZERO_ONE_ADMM.equations[name]
+                    equation = self._equations[name]
                     yield f'{equation} follows the other variant: declare {name}_rows = "{other}".'
 
     @property
@@ -189,7 +198,7 @@ class Iteration:
         return compare_block(
             self._iteration,
             name,
-            ZERO_ONE_ADMM.equations[name],
+            self._equations[name],
             expected,
             found,
             tolerance,

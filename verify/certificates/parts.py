@@ -4,9 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from svmproblems.validation import Array
+
+_UNEVEN = 1.2
 
 
 class Part(NamedTuple):
@@ -31,3 +33,13 @@ def share(term: Array | float, scale: Array | float, where: ArrayLike = True) ->
     """The largest entry of a term beside its scale, among the entries that it can reach."""
     ratios = np.where(where, np.abs(term) / scale, 0.0)
     return float(np.max(ratios, where=np.isfinite(ratios), initial=0.0))
+
+
+def spread(term: Array, scale: Array, where: NDArray[np.bool_]) -> float:
+    """How far the entries that can be reached differ. One number for them all would miss by it."""
+    return share(np.ptp(term[where]) / 2, scale[where].max()) if where.any() else 0.0
+
+
+def varies(weights: Array) -> bool:
+    """Whether the weights differ enough that a trace must tell them from one number."""
+    return bool(weights.size) and bool(weights.max() > _UNEVEN * weights.min())

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse.linalg
 
-from svmproblems import Subproblem
+from svmproblems import InputError, Subproblem
+from svmproblems.terms import Hinge
 from svmproblems.traces import SGSState
 from svmproblems.validation import Array
 from verify.certificates import surface
@@ -20,6 +21,11 @@ _CANCELLATION = 1e-3
 _BACKWARD_ERROR = 1e-12
 
 SLACKS, COPIES, MULTIPLIERS = ("xi", "eta", "gamma"), ("r1", "r2", "r3"), ("s1", "s2", "s3")
+
+
+def takes(sub: Subproblem) -> bool:
+    """(22) charges for each slack in proportion, which only a hinge does."""
+    return isinstance(sub.step.loss, Hinge)
 
 
 def stacked(state: SGSState, names: tuple[str, ...]) -> Array:
@@ -39,6 +45,8 @@ class Lagrangian:
     """(22) for one subproblem. The hinges' three kinds of slack, r and s are stacked."""
 
     def __init__(self, sub: Subproblem) -> None:
+        if not takes(sub):
+            raise InputError(f"sGS-ADMM cannot take the loss {sub.step.loss.name!r}")
         self.sub, self.problem, self.step = sub, sub.problem, sub.step
         self.curvature = curvature_of(sub.problem)
         self.X = self.curvature.X

@@ -10,7 +10,7 @@ import numpy as np
 
 from svmproblems.traces import SGSState
 from svmproblems.validation import Array
-from verify.certificates.parts import Part, share
+from verify.certificates.parts import Part, share, spread, varies
 from verify.certificates.sgs_blocks import COPIES, MULTIPLIERS, SLACKS, Lagrangian, stacked
 
 
@@ -34,6 +34,8 @@ def terms(L: Lagrangian, old: SGSState, new: SGSState, scales: dict[str, Array])
         yield Part(name, f"{MULTIPLIERS[k]}/σ", shown(s[k] / sigma), True)
         price = ("C1", "eta_bar", "gamma_bar")[k]
         yield Part(name, f"{price}/σ", shown(costs[k] / sigma), True, not costs[k].any())
+        if k == 0 and varies(costs[k]):  # η̄ and γ̄ are vectors in any solver
+            yield Part(name, "each row's own C1", spread(costs[k] / sigma, scales[name], free))
         yield projection(name, k, share(projected, scales[name], ~free))
         # Only a row that leaps over its margin in one iteration has a slack beside an r.
         yield Part(name, COPIES[k], shown(r[k]), is_optional=True)
@@ -56,6 +58,9 @@ def terms(L: Lagrangian, old: SGSState, new: SGSState, scales: dict[str, Array])
         yield Part("z", "s4/σ", shown(old.s4 / sigma), True)
         yield Part("z", "the threshold λ1/σ", shown(threshold), True)
         yield Part("z", "its zeros", share(depth, scales["z"], new.z == 0))
+    if varies(threshold[threshold > 0]):
+        moved = (new.z != 0) & (threshold > 0)
+        yield Part("z", "each coefficient's own λ1", spread(threshold, scales["z"], moved))
 
     for name in [*(MULTIPLIERS[k] for k in present), *["s4"] * bool(threshold.any())]:
         step = getattr(new, name) - getattr(old, name)

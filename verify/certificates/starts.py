@@ -10,9 +10,10 @@ from collections.abc import Callable
 import numpy as np
 
 from svmproblems import Problem, Subproblem, ZeroOneProblem
-from svmproblems.method import DCA, SGS_ADMM, ZERO_ONE_ADMM, Method, usual_method
+from svmproblems.method import DCA, SGS_ADMM, TWO_NORM_ADMM, ZERO_ONE_ADMM, Method, usual_method
 from svmproblems.validation import Array
-from verify.certificates.sgs_blocks import Lagrangian
+from verify.certificates.parts import varies
+from verify.certificates.sgs_blocks import Lagrangian, takes
 
 _SGS_SIGMA = 0.1
 
@@ -23,7 +24,10 @@ def suggested_sigma(problem: Problem) -> float:
 
 
 def suggested_start(problem: Problem, sigma: float) -> dict[str, Array]:
-    """The variables of iterate 0 by their names in a trace, for this σ. DCA needs none."""
+    """The variables of iterate 0 by their names in a trace, for this σ.
+
+    There are none for DCA, which needs none, or for a loss that sGS-ADMM cannot take.
+    """
     return _SUGGESTIONS[usual_method(problem)][1](problem, sigma)
 
 
@@ -36,8 +40,13 @@ def _in_turn(count: int, *values: float) -> Array:
     return np.resize(values, count)
 
 
+def _extremes(weights: Array) -> list[int]:
+    """Where the least and the greatest weight are, if they differ."""
+    return [int(weights.argmin()), int(weights.argmax())] * varies(weights)
+
+
 def _zero_one_sigma(problem: ZeroOneProblem) -> float:
-    half = problem.c / 2
+    half = float(np.median(problem.costs[problem.costs > 0])) / 2
     return half / 2 if 0.7 < half < 1.4 else half
 
 
@@ -46,9 +55,14 @@ def _zero_one_start(problem: ZeroOneProblem, sigma: float) -> dict[str, Array]:
     reach = np.maximum(np.abs(problem.X).max(axis=0), sigma)
     w, b = _uneven(n, 0) * _in_turn(n, 1, -1) / (reach * math.sqrt(n)), 0.3
     u = 1 - problem.y * (problem.X @ w + b)
-    h = math.sqrt(2 * problem.c / sigma) * _in_turn(m, 0.97, 1.03, -0.5, 0.4)  # of (19)
+    # h of (19). The dearest row is just under its threshold, and the cheapest just over its own.
+    shares, dearest_first = np.empty(m), np.argsort(-problem.costs, kind="stable")
+    shares[dearest_first] = _in_turn(m, 0.97, 1.03, -0.5, 0.4)
+    shares[_extremes(problem.costs)[:1]] = 1.03
+    thresholds = np.sqrt(2 * problem.costs / sigma)
+    h = shares * np.where(thresholds > 0, thresholds, thresholds.max() / 2)
     thresholded = _uneven(n, 1) * _in_turn(n, 0.5, -3, 3) / sigma  # w − v of (20)
-    return {
+    start = {
         "u": u,
         "z": w,
         "w": w,
@@ -56,9 +70,12 @@ def _zero_one_start(problem: ZeroOneProblem, sigma: float) -> dict[str, Array]:
         "lam": sigma * (u - h),
         "v": w - thresholded,
     }
+    return {name: start[name] for name in usual_method(problem).equations}
 
 
 def _sgs_start(sub: Subproblem, sigma: float) -> dict[str, Array]:
+    if not takes(sub):
+        return {}
     problem, lagrangian = sub.problem, Lagrangian(sub)
     d, cost = problem.n_coefficients, sub.step.cost / sigma
     reach = np.sqrt(lagrangian.column_squares / len(cost))
@@ -69,6 +86,7 @@ def _sgs_start(sub: Subproblem, sigma: float) -> dict[str, Array]:
     # The third's slack rises a little, which parts w from w_half and clamps a costless r.
     kinds = enumerate(lagrangian.kinds(cost))
     turn = np.concatenate([(np.arange(len(part)) + 2 * (kind == 2)) % 3 for kind, part in kinds])
+    turn[_extremes(cost[: problem.n_labeled])] = 0
     clamped = -np.where(cost > 0, np.minimum(cost / 2, 1), 1)
     rise = 0.05 * min(threshold.max() or 1.0, 1.0)
     projected = _uneven(len(cost), 1) * np.choose(turn, [1, clamped, rise])
@@ -77,7 +95,11 @@ def _sgs_start(sub: Subproblem, sigma: float) -> dict[str, Array]:
     shortfall = 1 - lagrangian.margins(w)
     s = sigma * (r + shortfall - projected - cost)
 
-    thresholded = np.where(threshold > 0, threshold, w) * _uneven(d, 3) * _in_turn(d, 0.5, -3, 3)
+    shares, covered = _in_turn(d, 0.5, -3, 3), np.flatnonzero(threshold)
+    if ends := _extremes(threshold[covered]):
+        shares[covered[ends]] = 3
+        shares[np.delete(covered, ends)[:1]] = 0.5
+    thresholded = np.where(threshold > 0, threshold, w) * _uneven(d, 3) * shares
     s4 = sigma * (thresholded - w)
     # The z for which w is the argmin (24).
     z = w + (lagrangian.curvature.times(w) - sub.w_bar + s4) / sigma
@@ -92,4 +114,5 @@ _SUGGESTIONS: dict[Method, tuple[Callable[..., float], Callable[..., dict[str, A
     DCA: (lambda problem: _SGS_SIGMA, lambda problem, sigma: {}),
     SGS_ADMM: (lambda sub: _SGS_SIGMA, _sgs_start),
     ZERO_ONE_ADMM: (_zero_one_sigma, _zero_one_start),
+    TWO_NORM_ADMM: (_zero_one_sigma, _zero_one_start),
 }

@@ -9,7 +9,15 @@ import numpy as np
 
 from svmproblems import InputError, S3VMProblem
 from svmproblems.exchange import Trace
-from svmproblems.method import DCA, SGS_ADMM, ZERO_ONE_ADMM, Method, last_state, method_of
+from svmproblems.method import (
+    DCA,
+    SGS_ADMM,
+    TWO_NORM_ADMM,
+    ZERO_ONE_ADMM,
+    Method,
+    last_state,
+    method_of,
+)
 from svmproblems.traces import DCAStep
 from svmproblems.validation import Array
 from verify.audits import pinning
@@ -17,6 +25,7 @@ from verify.audits.dca import audit_dca
 from verify.audits.sgs_admm import audit_sgs_admm
 from verify.audits.verdicts import Audit, Verdict
 from verify.audits.zero_one_admm import audit_trace
+from verify.certificates.norms import NORMS
 from verify.certificates.subgradients import Subdifferential
 from verify.diagnosis.cycling import find_cycle
 from verify.diagnosis.slips import Slip
@@ -26,6 +35,7 @@ _FIRST_LOOK = 25
 _ADMM_AUDITS: dict[Method, Callable[..., Audit]] = {
     SGS_ADMM: audit_sgs_admm,
     ZERO_ONE_ADMM: audit_trace,
+    TWO_NORM_ADMM: audit_trace,
 }
 
 
@@ -67,13 +77,13 @@ def unfinished(problem: Any, trace: Trace, w: Array, replayed: Audit) -> Slip | 
     """Why a wrong answer came of right updates, if the trace shows it."""
     if not all(c.verdict is Verdict.PASS or c.name == pinning.NAME for c in replayed.checks):
         return None
-    method, last = method_of(trace), last_state(trace)
-    ends = (np.hstack([getattr(last, name) for name in names]) for names in method.answers)
+    method = method_of(trace)
+    ends = method.coefficients(last_state(trace))
     at_the_end = any(np.allclose(w, end, rtol=1e-12, atol=0) for end in ends)
     said = "Every recorded update is right, and the answer is the last iterate: run it longer"
     if "u" in method.equations:  # only the 0/1 loss's hard threshold makes an ADMM cycle
         cycle = find_cycle(problem, trace)
         if cycle and (at_the_end or cycle.passes_through(w)):
             return Slip("cycling", "cycling at a fixed σ", str(cycle))
-        said += ", and finish with the fixed-pattern LP"
+        said += f", and finish with the fixed-pattern {NORMS(problem.norm_term).program}"
     return Slip("stopped-early", "stopping early", f"{said}.") if at_the_end else None

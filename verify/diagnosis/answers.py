@@ -12,10 +12,11 @@ from svmproblems import S3VMProblem, Subproblem, ZeroOneProblem
 from svmproblems.validation import Array
 from verify.audits.s3vm import audit_s3vm
 from verify.audits.s3vm_references import S3VMReferences
+from verify.audits.subproblem import audit_subproblem
 from verify.audits.verdicts import Audit
 from verify.certificates import s3vm, zero_one
 from verify.certificates.subgradients import Subdifferential
-from verify.diagnosis import lifted
+from verify.diagnosis import lifted, neighbours
 from verify.diagnosis.models import Explainer
 from verify.diagnosis.readings import plane_readings, rounding, surface_readings
 from verify.diagnosis.slips import Slip, allowance, distinct
@@ -24,6 +25,7 @@ from verify.diagnosis.slips import Slip, allowance, distinct
 _LOOSE = 1e-5
 # Each wrong model costs a CVXPY solve. Beyond this estimate, they would use up the time limit.
 _SLOW_SOLVE = 3.0
+_OPTIMAL, _STATIONARY = "The answer is optimal for", "The answer is a stationary point of"
 
 
 @dataclass(eq=False, kw_only=True)
@@ -69,8 +71,15 @@ def explain_subproblem(d: Diagnosis) -> list[Slip]:
     def is_right(w: Array) -> bool:
         return s3vm.subproblem_objective(sub, w) <= best * (1 + allowance(ours / best - 1))
 
+    def solves(other: Subproblem) -> bool:
+        references = S3VMReferences(d.solver, d.seconds_left())
+        return not s3vm.is_trivial(other.problem, d.w) and bool(
+            audit_subproblem(other, d.w, allowance(ours / best - 1), references)
+        )
+
     found = _misread(d, surface_readings(sub.problem, d.w), is_right)
-    found = _with_other_models(d, found, sub, whole=False)
+    nearby = _solved(neighbours.by_loss_norm_or_weights(sub, _OPTIMAL), solves)
+    found = _with_other_models(d, found, sub, nearby, whole=False)
     if not (found or d.too_large) and _is_critical(d, sub.problem, d.w):
         evidence = (
             "The answer is a critical point of the whole S3VM (11), but this case poses the "
@@ -88,8 +97,17 @@ def explain_s3vm(d: Diagnosis) -> list[Slip]:
     def is_right(w: Array) -> bool:
         return s3vm.objective(problem, w) < ours and _is_critical(d, problem, w)
 
+    def solves(other: S3VMProblem) -> bool:
+        return _is_critical(d, other, d.w) and not _is_critical(d, problem, d.w)
+
     found = _misread(d, surface_readings(problem, d.w), is_right)
-    return _with_other_models(d, found, Subdifferential(problem, d.w).by_sign(), whole=True)
+    nearby = _solved(neighbours.by_loss_norm_or_weights(problem, _STATIONARY), solves)
+    found = _with_other_models(
+        d, found, Subdifferential(problem, d.w).by_sign(), nearby, whole=True
+    )
+    if found or d.too_large:
+        return found
+    return list(_solved(neighbours.by_penalty(problem, _STATIONARY), solves))
 
 
 @np.errstate(all="ignore")
@@ -100,7 +118,11 @@ def explain_zero_one(d: Diagnosis) -> list[Slip]:
     def is_right(w: Array) -> bool:
         return zero_one.objective(problem, w) < ours and _is_local_minimiser(d, problem, w)
 
-    return _misread(d, plane_readings(d.w), is_right) or list(_other_programs(d, problem))
+    def solves(other: ZeroOneProblem) -> bool:
+        return _is_local_minimiser(d, other, d.w) and not _is_local_minimiser(d, problem, d.w)
+
+    found = _misread(d, plane_readings(d.w), is_right) or list(_other_programs(d, problem))
+    return found or list(_solved(neighbours.by_loss_norm_or_weights(problem, _STATIONARY), solves))
 
 
 EXPLAIN = {"subproblem": explain_subproblem, "s3vm": explain_s3vm, "l01": explain_zero_one}
@@ -116,6 +138,15 @@ def _misread(
             met.append(meant)
             found += [slip] * is_right(meant)
     return found
+
+
+def _solved(nearby: neighbours.Neighbours, solves: Callable[[Any], bool]) -> Iterator[Slip]:
+    """The neighbouring models under whose own audit the answer passes, one for each slip."""
+    named = set()
+    for slip, other in nearby:
+        if slip.key not in named and solves(other):
+            named.add(slip.key)
+            yield slip
 
 
 def _is_critical(d: Diagnosis, problem: S3VMProblem, w: Array) -> bool:
@@ -136,7 +167,7 @@ def _is_local_minimiser(d: Diagnosis, problem: ZeroOneProblem, w: Array) -> bool
 
 
 def _with_other_models(
-    d: Diagnosis, misread: list[Slip], sub: Subproblem, *, whole: bool
+    d: Diagnosis, misread: list[Slip], sub: Subproblem, nearby: Iterator[Slip], *, whole: bool
 ) -> list[Slip]:
     if misread and not d.matrices:
         return misread
@@ -145,7 +176,8 @@ def _with_other_models(
         return misread
     explainer = Explainer(sub, d.w, whole=whole, solver=d.solver, time_limit=d.seconds_left())
     found = list(explainer.own_matrices(d.matrices)) if d.matrices else []
-    found = found or list(explainer.digits(d.tolerance)) or explainer.wrong_models(d.sigma)
+    found = found or list(explainer.digits(d.tolerance)) or list(nearby)
+    found = found or explainer.wrong_models(d.sigma)
     return distinct([*misread, *found])
 
 
@@ -163,5 +195,8 @@ def _other_programs(d: Diagnosis, problem: ZeroOneProblem) -> Iterator[Slip]:
     hinge = solve_hinge(problem, time_limit=d.seconds_left())
     value = point.norm + problem.costs @ np.maximum(point.u, 0)
     if hinge.relaxed and not point.is_flat and abs(value / hinge.relaxed - 1) <= _LOOSE:
-        evidence = "The answer minimises ‖w‖₁ + C Σ (u)+, but (12) counts the rows with u > 0."
+        evidence = (
+            f"The answer minimises {point.term.symbol} + C Σ (u)+, but {point.term.equation} "
+            "counts the rows with u > 0."
+        )
         yield Slip("hinge-loss", "the hinge loss for the 0/1 loss", evidence)

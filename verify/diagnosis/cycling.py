@@ -10,9 +10,10 @@ from svmproblems.exchange import Trace
 from svmproblems.method import method_of
 from svmproblems.validation import Array
 from verify.audits.chain import checked
+from verify.certificates.norms import NORMS
 from verify.certificates.zero_one_admm import residuals
 from verify.diagnosis.mistakes import iterates
-from verify.diagnosis.updates.zero_one_admm import FORMULAS
+from verify.diagnosis.updates import UPDATES
 
 _ITERATIONS = (200, 2000)
 _WORK = 2e9  # multiplications
@@ -21,7 +22,7 @@ _SAMPLES = 40
 
 @dataclass(frozen=True, eq=False)
 class Cycle:
-    """`low` and `high` enclose the (w, b) and (z, b) of the iterates."""
+    """`low` and `high` enclose the coefficients of the iterates."""
 
     sigma: float
     iterations: int
@@ -29,6 +30,7 @@ class Cycle:
     residual: float
     low: Array
     high: Array
+    program: str
 
     def passes_through(self, coefficients: Array) -> bool:
         """The iterates wander, so a later one need only lie about as far out as these."""
@@ -41,8 +43,8 @@ class Cycle:
             f"{self.sigma:g}. We carried your trace on for {self.iterations:,} iterations: in the "
             f"last quarter rows still changed sides {self.switches:,} times, and the residual of "
             f"(17) was {self.residual:.2g} at best. Running longer is unlikely to help. Raise σ by "
-            "0.2% an iteration while rows change sides, rescaling v, and finish with the "
-            "fixed-pattern LP."
+            "0.2% an iteration while rows change sides, rescaling any v, and finish with the "
+            f"fixed-pattern {self.program}."
         )
 
 
@@ -53,12 +55,13 @@ def find_cycle(problem: ZeroOneProblem, trace: Trace) -> Cycle | None:
     sigmas = {state.sigma for step in trace for state in (step.before, step.after)}
     if count < _ITERATIONS[0] or len(sigmas) > 1:
         return None
-    last, quarter = checked(method_of(trace), problem, trace[-1].after), count // 4
+    method = method_of(trace)
+    last, quarter = checked(method, problem, trace[-1].after), count // 4
     points, switches, largest = [], [], []
-    states = itertools.chain([last], iterates(FORMULAS, problem, last))
+    states = itertools.chain([last], iterates(UPDATES[method].FORMULAS, problem, last))
     try:
         for done, (old, new) in enumerate(itertools.islice(itertools.pairwise(states), count)):
-            points += [np.append(old.w, old.b), np.append(old.z, old.b)]
+            points += method.coefficients(old)
             switches.append(np.count_nonzero((old.u > 0) != (new.u > 0)))
             if done % (count // _SAMPLES) == 0:
                 largest.append(max(residuals(problem, new).values()))
@@ -68,4 +71,5 @@ def find_cycle(problem: ZeroOneProblem, trace: Trace) -> Cycle | None:
     if not (sum(switches[-quarter:]) and late > earlier / 10):
         return None
     low, high = np.min(points, axis=0), np.max(points, axis=0)
-    return Cycle(last.sigma, count, int(sum(switches[-quarter:])), float(late), low, high)
+    program = NORMS(problem.norm_term).program
+    return Cycle(last.sigma, count, int(sum(switches[-quarter:])), float(late), low, high, program)

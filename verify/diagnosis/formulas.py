@@ -11,7 +11,7 @@ from svmproblems.exchange import Trace
 from svmproblems.method import DCA, method_of
 from verify.audits.chain import CARRIED
 from verify.audits.verdicts import BlockComparison
-from verify.diagnosis import wrong_models
+from verify.diagnosis import neighbours, wrong_models
 from verify.diagnosis.mistakes import Formula
 from verify.diagnosis.slips import Slip, distinct
 from verify.diagnosis.updates import UPDATES, dca
@@ -58,7 +58,14 @@ def wrong_formulas(problem: Problem, trace: Trace, departure: BlockComparison) -
             found += [bug] * any(
                 reproduces(method.FORMULAS, alter(model)) for alter in bug.variants
             )
-    return distinct(bug.slip(f"The trace's {block} is reproduced by") for bug in found)
+    evidence = f"The trace's {block} is reproduced by"
+    nearby = itertools.chain(
+        neighbours.by_loss_norm_or_weights(problem, evidence),
+        neighbours.by_penalty(problem, evidence) if block == "w_bar" else (),
+    )
+    return distinct(bug.slip(evidence) for bug in found) or distinct(
+        slip for slip, other in nearby if reproduces(method.FORMULAS, method.model(other))
+    )
 
 
 def _pairs(problem: Any, trace: Trace, iteration: int) -> _Pairs:

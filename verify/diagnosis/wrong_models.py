@@ -55,15 +55,15 @@ def _doubled(m: Lifted, *, squares_only: bool, in_g: bool = False) -> Lifted:
 
 
 def _with_lam(m: Lifted, *, in_w_bar: bool) -> Lifted:
-    ratio = m.problem.lam / (m.problem.lam1 or 1.0)
+    ratio = m.problem.lam / np.where(m.slope > 0, m.slope, 1.0)
     return replace(m, slope=m.slope * ratio, w_bar=m.w_bar * (ratio if in_w_bar else 1.0))
 
 
 def _printed_tangent(m: Lifted) -> Lifted:
     p = m.problem
-    if m.at is None or not p.lam1:
+    if m.at is None or not np.all(p.lam1):
         return m
-    return replace(m, w_bar=tangent(p, m.at, p.lam, 1 / p.lam1))
+    return replace(m, w_bar=np.nan_to_num(tangent(p, m.at, p.lam, 1 / p.lam1)))
 
 
 def _last_zeroed(m: Lifted, *names: str) -> Lifted:
@@ -158,7 +158,7 @@ MISTAKES = (
         name="w_bar left out, or as (17) prints it",
         place="(17), (18)",
         printed="no −⟨w̄, w⟩, or w̄ = λ sign(w) only where |w| > 1/λ1",
-        correct="−⟨w̄, w⟩, with w̄ = λ1 sign(w) where |w| > λ/λ1",
+        correct="−⟨w̄, w⟩; for the capped penalty, w̄ = λ1 sign(w) where |w| > λ/λ1",
         variants=(lambda m: replace(m, w_bar=0 * m.w_bar), _printed_tangent),
     ),
     Mistake(

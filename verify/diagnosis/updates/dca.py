@@ -14,6 +14,7 @@ from svmproblems.traces import DCAStep
 from svmproblems.validation import Array
 from verify.certificates import surface
 from verify.certificates.s3vm import assignment
+from verify.certificates.subgradients import Subdifferential
 from verify.diagnosis.lifted import Lifted, fits
 from verify.diagnosis.mistakes import Formula, Mistake
 
@@ -41,10 +42,11 @@ def _eta_bar(p: S3VMProblem, old: Any, new: Any) -> Array:
     return np.where(assignment(p, _f(p, new)) > 0, -p.c2, 0.0)
 
 
-def tangent(p: S3VMProblem, w: Array, slope: float, threshold: float) -> Array:
-    """w̄ with this slope beyond this threshold, on the coefficients that have a cap."""
-    capped = (p.penalty_term.slope > 0) & isinstance(p.penalty_term, Capped)
-    return slope * np.sign(w) * (capped & (np.abs(w) > threshold))
+def tangent(p: S3VMProblem, w: Array, slope: Array | float, threshold: Array | float) -> Array:
+    """w̄ with this slope beyond this threshold. NaN if the penalty has no cap to get wrong."""
+    if not isinstance(p.penalty_term, Capped):
+        return np.full(len(w), np.nan)
+    return slope * np.sign(w) * ((p.penalty_term.slope > 0) & (np.abs(w) > threshold))
 
 
 def _w_next(p: S3VMProblem, new: Any, weight_of_w_bar: float = 1.0) -> Array:
@@ -63,7 +65,7 @@ FORMULAS: dict[str, Formula] = {
     "w": lambda p, o, n: o.w_next,
     "eta_bar": _eta_bar,  # (15)
     "gamma_bar": lambda p, o, n: -p.c2 - n.eta_bar,  # (16)
-    "w_bar": lambda p, o, n: tangent(p, n.w, p.lam1, p.lam / p.lam1),  # (17)
+    "w_bar": lambda p, o, n: Subdifferential(p, n.w).slopes.usual,  # (17)
     "w_next": lambda p, o, n: _w_next(p, n),  # (18)
 }
 

@@ -28,12 +28,11 @@ def _rows(new: Any, variant: str) -> Any:
     return (new.u == 0) | (variant == "all")
 
 
-def _w(p: ZeroOneProblem, old: Any, new: Any, sign_of_v: float = 1.0) -> Array:
+def solve_for_w(p: ZeroOneProblem, old: Any, new: Any, anchor: Any, ridge: float = 1.0) -> Array:
     T = _rows(new, old.w_rows)
     A = p.y[T, None] * p.X[T]
     target = (1 - new.u - old.b * p.y - old.lam / old.sigma)[T]
-    right = A.T @ target + new.z + sign_of_v * old.v
-    return np.linalg.solve(np.eye(p.n_features) + A.T @ A, right)
+    return np.linalg.solve(ridge * np.eye(p.n_features) + A.T @ A, A.T @ target + anchor)
 
 
 def _b(p: ZeroOneProblem, old: Any, new: Any, w: Array) -> float:
@@ -50,7 +49,7 @@ def _lam(p: ZeroOneProblem, old: Any, new: Any, step: float) -> Array:
 FORMULAS: dict[str, Formula] = {
     "u": lambda p, o, n: _u(p, o),  # (19)
     "z": lambda p, o, n: soft(o.w - o.v, 1 / o.sigma),  # (20)
-    "w": _w,  # (21)
+    "w": lambda p, o, n: solve_for_w(p, o, n, n.z + o.v),  # (21)
     "b": lambda p, o, n: _b(p, o, n, n.w),  # (22)
     "lam": lambda p, o, n: _lam(p, o, n, o.eta * o.sigma),  # (23)
     "v": lambda p, o, n: o.v + o.eta * (n.z - n.w),  # (24)
@@ -106,7 +105,7 @@ MISTAKES = (
         place="L0/1 (21)",
         printed="the right side has z − v",
         correct="it has z + v",
-        formulas={"w": lambda p, o, n: _w(p, o, n, sign_of_v=-1.0)},
+        formulas={"w": lambda p, o, n: solve_for_w(p, o, n, n.z - o.v)},
     ),
     Mistake(
         key="b-at-old-w",

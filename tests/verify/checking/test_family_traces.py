@@ -1,0 +1,223 @@
+"""On each sibling model a right trace passes, and a planted bug or a neighbour's trace fails."""
+
+import itertools
+from dataclasses import asdict, replace
+
+import numpy as np
+import pytest
+
+import algorithms
+import cvxmodels
+from cvxmodels import lagrangians, zero_one_blocks
+from svmproblems import InputError, Subproblem
+from svmproblems.exchange import SUFFIXES, Answer, Case, answer_from, read_answer, write_answer
+from svmproblems.terms import Loss
+from svmproblems.zero_one_records import READINGS, ROWS
+from verify import suite
+from verify.audits import pinning
+from verify.audits.dca import audit_dca
+from verify.audits.sgs_admm import audit_sgs_admm
+from verify.audits.zero_one_admm import audit_trace
+from verify.certificates import zero_one_admm as certificate
+from verify.certificates.starts import suggested_sigma, suggested_start
+from verify.certificates.subgradients import Subdifferential
+from verify.checking.judge import Judge
+from verify.diagnosis.lifted import Lifted
+from verify.diagnosis.updates import dca, sgs_admm, two_norm_admm
+from verify.mutants import trials
+
+PAPER, L01 = suite.case("s3vm_moving_rows").problem, suite.case("l01_easy").problem
+SHAPES = {"scad": None, "mcp": None, "log": 0.5, "exp": 0.5, "top_k": 3}
+
+
+def uneven(count, zeros=False):
+    return np.resize([0.5, 2.0, 1.25, 0.0 if zeros else 0.8, 3.0], count)
+
+
+BY_ROW = {"c1": uneven(PAPER.n_labeled, True), "c2": PAPER.c2 * uneven(PAPER.n_unlabeled, True)}
+BY_COEFFICIENT = {"lam1": PAPER.lam1 * uneven(PAPER.n_coefficients, True)}
+HINGED = {name: {"penalty": name, "shape": shape} for name, shape in SHAPES.items()}
+HINGED |= {"by row": BY_ROW, "by coefficient": BY_COEFFICIENT}
+VARIANTS = HINGED | {name: {"loss": name} for name in ("squared_hinge", "squares")}
+ZERO_ONE = {
+    "l1 by row": replace(L01, c=uneven(L01.n_rows, True)),
+    "l1 by class": replace(L01, c=np.where(L01.y > 0, 1.0, 2.0)),
+    "l2": replace(L01, norm="l2"),
+    "l2 by row": replace(L01, norm="l2", c=uneven(L01.n_rows, True)),
+}
+L2 = ZERO_ONE["l2"]
+
+
+def step_of(**changes):
+    problem = replace(PAPER, **changes)
+    start = Lifted.of(Subproblem.labeled_only(PAPER)).solve()[0]
+    return Subdifferential(problem, start).by_sign()
+
+
+def traced(problem, formulas=(), **readings):
+    """Ten iterations of an ADMM from the suggested start, or three steps of DCA."""
+    start = suggested_start(problem, suggested_sigma(problem))
+    start |= {"b": start["b"].item()} if "b" in start else {}
+    return trials.trace(Case(problem), dict(formulas), 10 if start else 3, **start, **readings)
+
+
+def judged(problem, w=None, trace=()):
+    finding = Judge().check(Case(problem), Answer(w, trace=trace))
+    return finding.verdict, [slip.key for slip in finding.slips]
+
+
+def repeated_in_cvxpy(audit):
+    return next(check for check in audit.checks if "CVXPY" in check.name).verdict
+
+
+@pytest.mark.parametrize("name", HINGED)
+def test_sgs_admm_on_each_variant(name):
+    sub, bug = step_of(**HINGED[name]), sgs_admm.THRESHOLD
+    assert judged(sub, trace=traced(sub)) == ("pass", [])
+    assert judged(sub, trace=traced(sub, bug.formulas)) == ("fail", [bug.key])
+    assert judged(sub, trace=traced(step_of()))[0] == "fail"
+
+
+def test_cvxpy_repeats_sgs_admm_with_costs_by_row_and_slopes_by_coefficient():
+    sub = step_of(**BY_ROW, **BY_COEFFICIENT)
+    assert repeated_in_cvxpy(audit_sgs_admm(sub, traced(sub)[:1])) == "pass"
+    flat = replace(sub, problem=replace(sub.problem, c1=1.0))
+    assert repeated_in_cvxpy(audit_sgs_admm(sub, traced(flat)[:1])) == "fail"
+    assert judged(sub, trace=traced(flat)) == ("fail", ["costs-by-row"])
+
+
+def test_a_trace_that_never_meets_the_dear_row_says_so():
+    sub = step_of()
+    trace = trials.trace(Case(sub, sigma=0.25), {}, 3)
+    idle = int(np.argmin(sum(each.after.xi for each in trace)))
+    dear = replace(sub, problem=replace(PAPER, c1=1.0 + (np.arange(PAPER.n_labeled) == idle)))
+    audit = audit_sgs_admm(dear, trace, solver=None)
+    assert (audit.verdict, audit.departure) == ("inconclusive", None)
+    assert "each row's own C1" in next(c.note for c in audit.checks if c.name == pinning.NAME)
+    assert audit_sgs_admm(dear, traced(dear), solver=None)
+
+
+def test_the_probe_pins_down_costs_by_row_and_slopes_by_coefficient():
+    probe = algorithms.solve_subproblem(step_of(), "sgs_admm", trace=True).probe
+    assert np.ptp(probe[0].problem.c1) and np.ptp(probe[0].problem.lam1)
+    assert audit_sgs_admm(*probe, solver=None)
+
+
+def test_a_loss_that_sgs_admm_cannot_take_gets_one_line():
+    sub, trace = step_of(loss="squares"), traced(step_of())
+    assert suggested_start(sub, 0.1) == {}
+    with pytest.raises(InputError, match=r"^sGS-ADMM cannot take the loss 'squares'$"):
+        judged(sub, trace=trace)
+    with pytest.raises(InputError, match="cannot take the loss 'squares'"):
+        lagrangians.value(sub, trace[0].after)
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_dca_on_each_variant(name):
+    problem = replace(PAPER, **VARIANTS[name])
+    audit = audit_dca(problem, traced(problem))
+    assert (audit.verdict, repeated_in_cvxpy(audit)) == ("pass", "pass")
+    bug = next(each for each in dca.MISTAKES if each.key == "w-bar-not-passed")
+    assert judged(problem, trace=traced(problem, bug.formulas)) == ("fail", [bug.key])
+    assert audit_dca(problem, traced(PAPER)).verdict == "fail"
+
+
+@pytest.mark.parametrize(
+    ("theirs", "slip"), [("mcp", "penalty-mcp"), ("squared_hinge", "loss-squared_hinge")]
+)
+def test_a_neighbours_dca_trace_is_named(theirs, slip):
+    assert judged(PAPER, trace=traced(replace(PAPER, **VARIANTS[theirs]))) == ("fail", [slip])
+
+
+@pytest.mark.parametrize("name", ZERO_ONE)
+def test_the_zero_one_admm_on_each_variant(name):
+    problem = ZERO_ONE[name]
+    trace = traced(problem)
+    assert judged(problem, trace=trace) == ("pass", [])
+    assert repeated_in_cvxpy(audit_trace(problem, trace[:2])) == "pass"
+    other = replace(problem, norm={"l1": "l2", "l2": "l1"}[problem.norm])
+    assert judged(problem, trace=traced(other))[0] == "fail"
+    if np.ndim(problem.c):
+        flat = traced(replace(problem, c=1.0))
+        assert judged(problem, trace=flat) == ("fail", ["costs-by-row"])
+        assert repeated_in_cvxpy(audit_trace(problem, flat[:1])) == "fail"
+
+
+@pytest.mark.parametrize("bug", two_norm_admm.MISTAKES, ids=lambda bug: bug.key)
+def test_a_bug_in_the_l2_admm_is_placed_and_named(bug):
+    finding = Judge().check(Case(L2), Answer(None, trace=traced(L2, bug.formulas)))
+    assert [finding.departure.block] == list(bug.formulas)
+    assert [slip.key for slip in finding.slips] == [bug.key]
+
+
+def test_each_reading_of_the_l2_admm_is_right():
+    for rows in itertools.product(ROWS, repeat=3):
+        assert audit_trace(L2, traced(L2, **dict(zip(READINGS, rows, strict=True))), solver=None)
+
+
+def test_at_sigma_1_the_l2_admm_shows_nothing_of_its_ridge():
+    trace = trials.trace(Case(L2, sigma=1.0), two_norm_admm.MISTAKES[0].formulas)
+    assert judged(L2, trace=trace) == ("inconclusive", [])
+
+
+def test_cvxpy_objects_to_a_ridge_that_solver_and_certificate_share(monkeypatch):
+    monkeypatch.setattr(certificate._Directly, "anchor", lambda _, state: (0 * state.w, 1.0))
+    trace = traced(L2, two_norm_admm.MISTAKES[0].formulas)[:2]
+    audit = audit_trace(L2, trace)
+    assert (audit.departure, repeated_in_cvxpy(audit)) == (None, "fail")
+    assert zero_one_blocks.Blocks(L2).value(trace[0].after, L2.y > 0) == pytest.approx(
+        certificate.value(L2, trace[0].after, L2.y > 0)
+    )
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_an_l2_trace_comes_back_from_a_file(suffix, tmp_path):
+    trace, path = traced(L2), tmp_path / f"answer{suffix}"
+    write_answer(path, L2, Answer(None, trace=trace))
+    np.testing.assert_equal(*([asdict(t) for t in x] for x in (read_answer(path, L2).trace, trace)))
+
+
+def test_an_l2_trace_needs_only_the_variables_of_its_authors_program():
+    trace = traced(L2)
+    states = [trace[0].before, *(each.after for each in trace)]
+    bare = {name: [getattr(s, name) for s in states] for name in ("u", "w", "b", "lam", "sigma")}
+    assert judged(L2, trace=answer_from(bare, L2).trace) == ("pass", [])
+
+
+@pytest.mark.parametrize(("posed", "solved"), list(itertools.permutations(Loss.choices, 2)))
+def test_an_answer_for_another_loss_is_told_so(posed, solved):
+    w = cvxmodels.solve_subproblem(replace(sub := step_of(), problem=replace(PAPER, loss=solved))).w
+    assert judged(replace(sub, problem=replace(PAPER, loss=posed)), w) == (
+        "fail",
+        [f"loss-{solved}"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("posed", "solved", "slip"),
+    [
+        ({}, {"loss": "squared_hinge"}, "loss-squared_hinge"),
+        ({"c1": BY_ROW["c1"]}, {"c1": 1.0}, "costs-by-row"),
+        (BY_COEFFICIENT, {"lam1": BY_COEFFICIENT["lam1"].mean()}, "slopes-by-coefficient"),
+        (HINGED["log"], {}, "penalty-capped"),
+    ],
+)
+def test_a_stationary_point_of_a_neighbouring_s3vm_is_told_so(posed, solved, slip):
+    w = cvxmodels.solve_s3vm(replace(PAPER, **solved)).w
+    assert judged(replace(PAPER, **posed), w) == ("fail", [slip])
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_on_each_variant_a_wrong_model_is_named_and_noise_is_not(name):
+    sub = step_of(**VARIANTS[name])
+    true = Lifted.of(sub)
+    assert judged(sub, replace(true, G=2 * true.G).solve()[0]) == ("fail", ["g-without-half"])
+    noisy = true.solve()[0] + 0.05 * np.cos(np.arange(len(true.G)))
+    assert judged(sub, noisy) == judged(sub.problem, noisy) == ("fail", [])
+
+
+@pytest.mark.parametrize(("posed", "solved"), [(L01, L2), (L2, L01)])
+def test_an_answer_for_the_other_norm_or_for_the_hinge_is_told_so(posed, solved):
+    w = trials.reference_answer(Case(solved)).coefficients
+    assert judged(posed, w) == ("fail", [f"norm-{solved.norm}"])
+    assert judged(posed, cvxmodels.solve_hinge(posed).coefficients) == ("fail", ["hinge-loss"])
