@@ -7,7 +7,8 @@ import numpy as np
 
 from cvxmodels import backends
 from cvxmodels.surface import CvxSurface, decision_values
-from svmproblems import InputError, Subproblem
+from svmproblems import Subproblem
+from svmproblems.errors import UnsupportedError
 from svmproblems.terms import Hinge
 from svmproblems.traces import SGSState
 from svmproblems.validation import Array
@@ -24,7 +25,7 @@ def augmented_lagrangian(
     """
     problem, w = sub.problem, surface.w
     if not isinstance(loss := sub.step.loss, Hinge):
-        raise InputError(f"The Lagrangian (22) cannot take the loss {loss.name!r}")
+        raise UnsupportedError(f"The Lagrangian (22) cannot take the loss {loss.name!r}")
     xi, eta, gamma, r1, r2, r3, z = (
         free.get(name, getattr(state, name)) for name in (*_NONNEGATIVE, "z")
     )

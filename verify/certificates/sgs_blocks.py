@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse.linalg
 
-from svmproblems import InputError, Subproblem
+from svmproblems import Subproblem
+from svmproblems.errors import UnsupportedError
 from svmproblems.terms import Hinge
 from svmproblems.traces import SGSState
 from svmproblems.validation import Array
@@ -46,7 +47,7 @@ class Lagrangian:
 
     def __init__(self, sub: Subproblem) -> None:
         if not takes(sub):
-            raise InputError(f"sGS-ADMM cannot take the loss {sub.step.loss.name!r}")
+            raise UnsupportedError(f"sGS-ADMM cannot take the loss {sub.step.loss.name!r}")
         self.sub, self.problem, self.step = sub, sub.problem, sub.step
         self.curvature = curvature_of(sub.problem)
         self.X = self.curvature.X

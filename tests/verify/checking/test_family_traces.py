@@ -99,7 +99,7 @@ def test_a_trace_that_never_meets_the_dear_row_says_so():
 
 def test_the_probe_pins_down_costs_by_row_and_slopes_by_coefficient():
     probe = algorithms.solve_subproblem(step_of(), "sgs_admm", trace=True).probe
-    assert np.ptp(probe[0].problem.c1) and np.ptp(probe[0].problem.lam1)
+    assert min(np.ptp(probe[0].problem.c1), np.ptp(probe[0].problem.lam1)) > 0
     assert audit_sgs_admm(*probe, solver=None)
 
 
