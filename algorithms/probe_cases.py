@@ -20,7 +20,8 @@ def _overlapping_rows(count: int) -> tuple[Array, Array]:
 
 def subproblem() -> Subproblem:
     X, y = _overlapping_rows(48)
-    c1, lam1 = np.linspace(0.5, 0.9, 24), np.linspace(0.15, 0.25, 10)
+    # Only a row that costs next to nothing has ξ and r1 positive together, on a run from zero.
+    c1, lam1 = np.resize([0.7, 0.5, 0.001], 24), np.linspace(0.15, 0.25, 10)
     problem = S3VMProblem(X[:24], y[:24], X[24:], c1=c1, c2=0.3, lam=0.1, lam1=lam1)
     positive = (X[24:, 0] > 0.3).astype(float)
     w_bar = lam1 * np.resize([0.0, 1.0, 0.0, -1.0], problem.n_coefficients)

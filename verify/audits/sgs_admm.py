@@ -80,7 +80,7 @@ def _audit(
     tolerance: float,
     references: S3VMReferences,
 ) -> Audit:
-    replay = _Replay(answers.checked_tolerance(tolerance))
+    replay = _Replay(answers.checked_tolerance(tolerance), leaps=probe is not None)
     for place, solve in solves.items():
         replay.add(place, *solve)
     own, helped = list(replay.samples), ""
@@ -119,7 +119,8 @@ def _audit(
 class _Replay:
     """The comparisons of every iteration so far, in the solver's order, and what they pinned."""
 
-    def __init__(self, tolerance: float) -> None:
+    def __init__(self, tolerance: float, *, leaps: bool) -> None:
+        self.leaps = leaps
         self.tolerance, self.ledger = tolerance, pinning.Ledger(tolerance)
         self.samples: list[_Sample] = []
         self.comparisons: list[BlockComparison] = []
@@ -136,7 +137,7 @@ class _Replay:
                 self.comparisons += _compare(place, step, equations, right, found, self.tolerance)
                 scales |= {field: right[_variable(field)].scale for field in equations}
             if not all_pinned and _is_finite(step.after):
-                shown = terms(lagrangian, step.before, step.after, scales)
+                shown = terms(lagrangian, step.before, step.after, scales, leaps=self.leaps)
                 all_pinned = self.ledger.read(step.before.sigma, shown)
             self.samples.append((place, lagrangian, step))
 

@@ -39,7 +39,7 @@ def audit_admm(
 
     Large residuals fail a run only if it claims to have met a tolerance that they exceed.
     """
-    if other := _of_another_norm(problem, run.state):
+    if (other := _of_another_norm(problem, run.state)) is not None:
         return other
     with np.errstate(all="ignore"):
         residuals = certificates.residuals(
@@ -84,7 +84,7 @@ def audit_trace(
     """
     tolerance = answers.checked_tolerance(tolerance)
     solver = None if solver is None else backends.require(solver, backends.QP_SOLVERS)
-    if transitions and (other := _of_another_norm(problem, transitions[0].before)):
+    if transitions and (other := _of_another_norm(problem, transitions[0].before)) is not None:
         return other
     method, ledger = usual_method(problem), pinning.Ledger(tolerance)
     steps, compared = _replay(problem, transitions, ledger)

@@ -14,8 +14,14 @@ from verify.certificates.parts import Part, share, spread, varies
 from verify.certificates.sgs_blocks import COPIES, MULTIPLIERS, SLACKS, Lagrangian, stacked
 
 
-def terms(L: Lagrangian, old: SGSState, new: SGSState, scales: dict[str, Array]) -> Iterator[Part]:
-    """`scales` has, for each field, the sizes against which it was compared."""
+def terms(
+    L: Lagrangian, old: SGSState, new: SGSState, scales: dict[str, Array], *, leaps: bool
+) -> Iterator[Part]:
+    """`scales` has, for each field, the sizes against which it was compared.
+
+    Only a row that leaps over its margin in one iteration has a slack beside an r. `leaps` says
+    whether the trace must hold one.
+    """
     sigma, costs = old.sigma, L.kinds(L.step.cost)
     r, s = (L.kinds(stacked(old, names)) for names in (COPIES, MULTIPLIERS))
     at_old, at_half, at_new = (L.kinds(L.margins(w) - 1) for w in (old.w, new.w_half, new.w))
@@ -37,8 +43,7 @@ def terms(L: Lagrangian, old: SGSState, new: SGSState, scales: dict[str, Array])
         if k == 0 and varies(costs[k]):  # η̄ and γ̄ are vectors in any solver
             yield Part(name, "each row's own C1", spread(costs[k] / sigma, scales[name], free))
         yield projection(name, k, share(projected, scales[name], ~free))
-        # Only a row that leaps over its margin in one iteration has a slack beside an r.
-        yield Part(name, COPIES[k], shown(r[k]), is_optional=True)
+        yield Part(name, COPIES[k], shown(r[k]), is_optional=not leaps)
 
     yield from _in_w(L, "w", old, new, new.w, scales["w"])
     yield Part("w", "the new slacks", share(new.w - new.w_half, scales["w"]))
@@ -49,7 +54,7 @@ def terms(L: Lagrangian, old: SGSState, new: SGSState, scales: dict[str, Array])
         yield Part(name, "its margins at w", shown(at_new[k] - at_half[k]))
         yield Part(name, f"{MULTIPLIERS[k]}/σ", shown(s[k] / sigma), True)
         yield projection(name, k, share(projected, scales[name], ~free))
-        yield Part(name, SLACKS[k], shown(getattr(new, SLACKS[k])), is_optional=True)
+        yield Part(name, SLACKS[k], shown(getattr(new, SLACKS[k])), is_optional=not leaps)
 
     shown = functools.partial(share, scale=scales["z"], where=new.z != 0)
     yield Part("z", "w", shown(new.w - new.w_half))

@@ -2,12 +2,14 @@
 
 import itertools
 from dataclasses import asdict, replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import algorithms
 import cvxmodels
+from algorithms import probe_cases
 from cvxmodels import lagrangians, zero_one_blocks
 from svmproblems import InputError, Subproblem
 from svmproblems.exchange import SUFFIXES, Answer, Case, answer_from, read_answer, write_answer
@@ -27,7 +29,7 @@ from verify.diagnosis.updates import dca, sgs_admm, two_norm_admm
 from verify.mutants import trials
 
 PAPER, L01 = suite.case("s3vm_moving_rows").problem, suite.case("l01_easy").problem
-SHAPES = {"scad": None, "mcp": None, "log": 0.5, "exp": 0.5, "top_k": 3}
+SHAPES = {"scad": None, "mcp": None, "log": 0.5, "exp": 0.5, "top_k": 1}
 
 
 def uneven(count, zeros=False):
@@ -100,7 +102,22 @@ def test_a_trace_that_never_meets_the_dear_row_says_so():
 def test_the_probe_pins_down_costs_by_row_and_slopes_by_coefficient():
     probe = algorithms.solve_subproblem(step_of(), "sgs_admm", trace=True).probe
     assert min(np.ptp(probe[0].problem.c1), np.ptp(probe[0].problem.lam1)) > 0
-    assert audit_sgs_admm(*probe, solver=None)
+    audit = audit_sgs_admm(*probe, solver=None)
+    assert (audit.verdict, "Never at work" in audit.notes[0]) == ("pass", False)
+
+
+@pytest.mark.parametrize(("block", "dropped"), [("xi", "r1"), ("r1", "xi")])
+def test_the_probe_and_the_suggested_start_show_a_slack_or_an_r_left_out(block, dropped):
+    def without(model, old, new):
+        old, new = (SimpleNamespace(**vars(each) | {dropped: 0.0}) for each in (old, new))
+        return sgs_admm.FORMULAS[block](model, old, new)
+
+    probe = Case(probe_cases.subproblem(), sigma=probe_cases.SIGMA)
+    trace = trials.trace(probe, {block: without}, probe_cases.ITERATIONS)
+    assert audit_sgs_admm(probe.problem, trace, solver=None).departure.block == block
+    for case in suite.cases("subproblem"):
+        trace = traced(case.problem, {block: without})[:2]
+        assert audit_sgs_admm(case.problem, trace, solver=None).departure.block == block
 
 
 def test_a_loss_that_sgs_admm_cannot_take_gets_one_line():
