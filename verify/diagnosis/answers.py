@@ -1,6 +1,7 @@
 """Try the usual slips on coefficients that failed, cheapest first."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from cvxmodels import backends
 from cvxmodels.sizes import first_iteration_seconds
 from svmproblems import S3VMProblem, Subproblem, ZeroOneProblem
+from svmproblems.errors import UnsupportedError
 from svmproblems.validation import Array
 from verify.audits.s3vm import audit_s3vm
 from verify.audits.s3vm_references import S3VMReferences
@@ -144,9 +146,10 @@ def _solved(nearby: neighbours.Neighbours, solves: Callable[[Any], bool]) -> Ite
     """The neighbouring models under whose own audit the answer passes, one for each slip."""
     named = set()
     for slip, other in nearby:
-        if slip.key not in named and solves(other):
-            named.add(slip.key)
-            yield slip
+        with suppress(UnsupportedError):  # a user's own term may lack a class in some derivation
+            if slip.key not in named and solves(other):
+                named.add(slip.key)
+                yield slip
 
 
 def _is_critical(d: Diagnosis, problem: S3VMProblem, w: Array) -> bool:

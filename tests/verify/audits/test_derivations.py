@@ -58,8 +58,13 @@ def test_misprint_33(planted, certificate, cvxpy, monkeypatch):
 
 
 def test_a_bug_in_the_certificates_lagrangian_too_is_a_disagreement(monkeypatch):
-    sub, slopes = suite.case("subproblem_sparse").problem, sgs_blocks.slopes
-    monkeypatch.setattr(sgs_blocks, "slopes", lambda problem: SIGMA * slopes(problem))
+    sub, honest = suite.case("subproblem_sparse").problem, sgs_blocks.Lagrangian.__init__
+
+    def with_flatter_slopes(self, sub):
+        honest(self, sub)
+        self.step = replace(self.step, slope=SIGMA * self.step.slope)
+
+    monkeypatch.setattr(sgs_blocks.Lagrangian, "__init__", with_flatter_slopes)
     audit = audit_sgs_admm(sub, paper_sgs_admm(sub, 12, SIGMA, misprint="threshold"))
     assert (audit.departure, audit.checks[-1].verdict) == (None, "inconclusive")
     assert audit.checks[-1].note.startswith("the derivations disagree at iteration")

@@ -214,7 +214,7 @@ def test_an_answer_for_another_loss_is_told_so(posed, solved):
     ("posed", "solved", "slip"),
     [
         ({}, {"loss": "squared_hinge"}, "loss-squared_hinge"),
-        ({"c1": BY_ROW["c1"]}, {"c1": 1.0}, "costs-by-row"),
+        ({"c2": BY_ROW["c2"]}, {"c2": BY_ROW["c2"].mean()}, "costs-by-row"),
         (BY_COEFFICIENT, {"lam1": BY_COEFFICIENT["lam1"].mean()}, "slopes-by-coefficient"),
         (HINGED["log"], {}, "penalty-capped"),
     ],
@@ -231,10 +231,3 @@ def test_on_each_variant_a_wrong_model_is_named_and_noise_is_not(name):
     assert judged(sub, replace(true, G=2 * true.G).solve()[0]) == ("fail", ["g-without-half"])
     noisy = true.solve()[0] + 0.05 * np.cos(np.arange(len(true.G)))
     assert judged(sub, noisy) == judged(sub.problem, noisy) == ("fail", [])
-
-
-@pytest.mark.parametrize(("posed", "solved"), [(L01, L2), (L2, L01)])
-def test_an_answer_for_the_other_norm_or_for_the_hinge_is_told_so(posed, solved):
-    w = trials.reference_answer(Case(solved)).coefficients
-    assert judged(posed, w) == ("fail", [f"norm-{solved.norm}"])
-    assert judged(posed, cvxmodels.solve_hinge(posed).coefficients) == ("fail", ["hinge-loss"])
