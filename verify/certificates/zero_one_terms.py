@@ -44,7 +44,12 @@ def terms(
         yield Part("u", "each row's own cost", share(max(overlap, 0.0), np.max(scales["u"])))
 
     if "z" in scales:
-        yield from _of_the_copy(old, new, scales)
+        shown = functools.partial(share, scale=scales["z"], where=new.z != 0)
+        depth = 1 / sigma - np.abs(old.w - old.v)
+        yield Part("z", "w", shown(old.w))
+        yield Part("z", "v", shown(old.v))
+        yield Part("z", "the threshold 1/σ", shown(1 / sigma), True)
+        yield Part("z", "its zeros", share(depth, scales["z"], (new.z == 0) & (old.w != old.v)))
 
     at_w = replace(old, u=new.u, z=new.z)
 
@@ -81,18 +86,7 @@ def terms(
     if old.lam_rows != "all":
         yield Part("lam", "its zeros off T", share(old.lam, scales["lam"], ~T))
 
-
-def _of_the_copy(
-    old: ZeroOneState, new: ZeroOneState, scales: Mapping[str, Array | float]
-) -> Iterator[Part]:
-    sigma = old.sigma
-    shown = functools.partial(share, scale=scales["z"], where=new.z != 0)
-    depth = 1 / sigma - np.abs(old.w - old.v)
-    yield Part("z", "w", shown(old.w))
-    yield Part("z", "v", shown(old.v))
-    yield Part("z", "the threshold 1/σ", shown(1 / sigma), True)
-    yield Part("z", "its zeros", share(depth, scales["z"], (new.z == 0) & (old.w != old.v)))
-
-    yield Part("v", "the step η", share(old.eta * (new.z - new.w), scales["v"]))
-    yield Part("v", "z", share(old.eta * new.z, scales["v"]))
-    yield Part("v", "its old value", share(old.v, scales["v"]))
+    if "v" in scales:
+        yield Part("v", "the step η", share(old.eta * (new.z - new.w), scales["v"]))
+        yield Part("v", "z", share(old.eta * new.z, scales["v"]))
+        yield Part("v", "its old value", share(old.v, scales["v"]))

@@ -162,7 +162,7 @@ def _is_critical(d: Diagnosis, problem: S3VMProblem, w: Array) -> bool:
 def _is_local_minimiser(d: Diagnosis, problem: ZeroOneProblem, w: Array) -> bool:
     from verify.audits.zero_one import audit_zero_one
 
-    return not zero_one.Point(problem, w).is_trivial and bool(
+    return not zero_one.ZeroOnePoint(problem, w).is_trivial and bool(
         audit_zero_one(
             problem, w, tolerance=d.loose_tolerance, solver=d.solver, time_limit=d.seconds_left()
         )
@@ -187,7 +187,7 @@ def _with_other_models(
 def _other_programs(d: Diagnosis, problem: ZeroOneProblem) -> Iterator[Slip]:
     from cvxmodels.zero_one import solve_fixed_pattern, solve_hinge
 
-    point = zero_one.Point(problem, d.w)
+    point = zero_one.ZeroOnePoint(problem, d.w)
     if rounded := rounding(d.w):
         slip, radius = rounded
         kept = point.u <= np.abs(problem.X) @ radius[:-1] + radius[-1]

@@ -231,3 +231,9 @@ def test_on_each_variant_a_wrong_model_is_named_and_noise_is_not(name):
     assert judged(sub, replace(true, G=2 * true.G).solve()[0]) == ("fail", ["g-without-half"])
     noisy = true.solve()[0] + 0.05 * np.cos(np.arange(len(true.G)))
     assert judged(sub, noisy) == judged(sub.problem, noisy) == ("fail", [])
+
+
+def test_an_answer_that_ignores_the_costs_of_labeled_rows_is_told_so():
+    sub = step_of(c1=uneven(PAPER.n_labeled) / 20)
+    w = cvxmodels.solve_subproblem(replace(sub, problem=replace(sub.problem, c1=1.0))).w
+    assert judged(sub, w) == ("fail", ["costs-by-row"])
