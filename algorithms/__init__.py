@@ -1,5 +1,6 @@
 """The hand-written solvers. They never use CVXPY, and never scale the data."""
 
+from algorithms.branch.solver import solve_zero_one_exact
 from algorithms.concave import linearise
 from algorithms.s3vm import dca_steps, solve_s3vm, solve_subproblem
 from algorithms.sgs_solver import sgs_admm_steps
@@ -12,4 +13,5 @@ __all__ = [
     "solve_s3vm",
     "solve_subproblem",
     "solve_zero_one",
+    "solve_zero_one_exact",
 ]

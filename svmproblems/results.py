@@ -16,6 +16,7 @@ class Status(StrEnum):
     CONVERGED = "converged"
     ITERATION_LIMIT = "iteration limit"
     TIME_LIMIT = "time limit"
+    INTERRUPTED = "interrupted"
     CYCLING = "cycling"
     INACCURATE = "inaccurate"
     FAILED = "failed"
@@ -29,6 +30,7 @@ _REMEDIES = {
     Status.CONVERGED: "",
     Status.ITERATION_LIMIT: "raise the iteration limit",
     Status.TIME_LIMIT: "raise the time limit",
+    Status.INTERRUPTED: "let it run on",
     Status.CYCLING: "let sigma rise instead of fixing it",
     Status.INACCURATE: "standardise the columns, or bring the weights closer to 1",
     Status.FAILED: "standardise the columns, or try another solver",
