@@ -1,4 +1,4 @@
-"""The L0/1-SSVM's linear programs: hinge, ramp by DCA, and fixed pattern.
+"""The L0/1 models' convex programs: hinge, ramp by DCA, and fixed pattern.
 
 Every objective is recounted from the coefficients. `zero_one_exact` has the big-M models.
 """
@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cvxmodels import backends
-from svmproblems import InputError, Status, ZeroOneProblem, arithmetic, memory, terms, validation
+from cvxmodels.zero_one_norms import norm_of
+from svmproblems import InputError, Status, ZeroOneProblem, arithmetic, memory, validation
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import MARGIN_TOLERANCE, ZeroOneResult
 
@@ -24,61 +25,6 @@ _STEPS_A_WIDTH = 20
 _ROWS_AT_A_TIME = 1000
 _DEAREST = 1e12
 _BYTES_PER_ENTRY = 700
-
-
-class NormModel:
-    """‖w‖^power / power in CVXPY.
-
-    Attributes:
-        solver: the one that is surest on these programs.
-        unsuited: those that hang on them, run to their limit or give no multipliers.
-        mixed_integer_solver: one that also takes binary variables.
-        metric: SciPy's name for the distance in the dual norm.
-    """
-
-    power: int
-    solver: str
-    unsuited: tuple[str, ...]
-    mixed_integer_solver: str
-    metric: str
-
-    def __init__(self, _: terms.Norm) -> None: ...
-
-    def weights(self, count: int) -> tuple[cp.Expression, Callable[[Array], cp.Expression]]:
-        """New variables w, and the term of (prices * w) as a function of the prices."""
-        raise NotImplementedError
-
-    def subgradients(self, pull: cp.Expression, known: Array) -> list[cp.Constraint]:
-        """What keeps A'ρ optimal, for a ρ with the same sum as one whose A'ρ is `known`."""
-        raise NotImplementedError
-
-    def value(self, w: Array) -> float:
-        with np.errstate(over="ignore"):
-            return float(np.sum(np.abs(w) ** self.power) / self.power)
-
-    def radius(self, value: Array | float) -> Array:
-        """The ‖w‖ whose term has this value."""
-        return (self.power * np.maximum(value, 0)) ** (1 / self.power)
-
-
-NORM_MODELS = terms.Registry[NormModel]("CVXPY's L0/1 model")
-
-
-@NORM_MODELS.implements(terms.OneNorm)
-class _OneNormModel(NormModel):
-    power, metric = 1, "chebyshev"
-    solver, unsuited, mixed_integer_solver = "HIGHS", ("OSQP",), "HIGHS"
-
-    def weights(self, count: int) -> tuple[cp.Expression, Callable[[Array], cp.Expression]]:
-        plus, minus = (cp.Variable(count, nonneg=True) for _ in range(2))
-        return plus - minus, lambda prices: prices @ (plus + minus)
-
-    def subgradients(self, pull: cp.Expression, known: Array) -> list[cp.Constraint]:
-        return [pull <= 1, pull >= -1]
-
-
-def norm_of(problem: ZeroOneProblem) -> NormModel:
-    return NORM_MODELS(problem.norm_term)
 
 
 class Hyperplane:
@@ -192,7 +138,7 @@ def solve_ramp(
     """DCA with the loss c_i min(1, (u_i)+/δ) for each δ in turn, by default from the hinge's point.
 
     The ramp is concave in the slack (u)+, and its tangent is flat for the rows over the top. So a
-    step is a hinge LP on the other rows. DCA ends at a critical point, so the value is no bound,
+    step is a hinge model on the other rows. DCA ends at a critical point, so the value is no bound,
     although the ramp's global optimum would be.
     """
     started, left = time.perf_counter(), backends.countdown(time_limit)
@@ -297,7 +243,7 @@ def search(
 ) -> ZeroOneResult:
     """The best of the constant and a few ramp descents, each polished. It proves nothing.
 
-    The hinge LP can stop at w = 0, so the later starts weigh the classes equally and heavily.
+    The hinge model can stop at w = 0, so the later starts weigh the classes equally and heavily.
     The search ends early at an objective below `enough`.
     """
     started, left = time.perf_counter(), backends.countdown(time_limit)

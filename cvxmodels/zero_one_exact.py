@@ -1,6 +1,6 @@
-"""The L0/1-SSVM as a mixed-integer program on HiGHS, and that program's LP bound.
+"""The L0/1 models as mixed-integer programs, on HiGHS or SCIP, and their relaxations' bounds.
 
-    min ‖w‖₁ + C Σ t_i    subject to    u_i ≤ M_i t_i,    t binary
+    min ‖w‖₁ (or ½‖w‖²) + Σ c_i t_i    subject to    u_i ≤ M_i t_i,    t binary
 
 An M that is too small cuts off the optimum, and one that is too large lets rounding fake one. So
 M is derived from a known objective, and the best point is polished and recounted.
@@ -15,14 +15,15 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from cvxmodels import backends, zero_one
+from cvxmodels.zero_one_norms import norm_of
 from svmproblems import GlobalInterval, InputError, Status, ZeroOneProblem, validation
 from svmproblems.validation import Array
 
 _MOST_ROWS = 2000  # the optimum on a sample of the rows is a lower bound on that of all
-_LARGEST_M = 1e6  # beyond it HiGHS's arithmetic is no proof, so the row is left out
+_LARGEST_M = 1e6  # beyond it a solver's arithmetic is no proof, so the row is left out
 _SLACK = 1e-5  # a recounted objective allows rows 1e-6 inside the margin; the model does not
 _CLOSED = 1e-6
-_FAINT = 1e-5  # a singular value of the scaled columns below this is lost in HiGHS's tolerances
+_FAINT = 1e-5  # a singular value of the scaled columns below this is lost in a solver's tolerances
 
 
 def big_m(problem: ZeroOneProblem, upper: float) -> Array:
@@ -32,7 +33,7 @@ def big_m(problem: ZeroOneProblem, upper: float) -> Array:
     cost of S. Then the norm's term is at most upper − S, and u_i ≤ u_i − u_j ≤ ‖w‖ ‖x_i − x_j‖, the
     last in the dual norm. M_i is the largest such product over j.
     """
-    M, norm = np.zeros(problem.n_rows), zero_one.norm_of(problem)
+    M, norm = np.zeros(problem.n_rows), norm_of(problem)
     for rows in (problem.y < 0, problem.y > 0):
         distances = cdist(problem.X[rows], problem.X[rows], norm.metric)
         np.fill_diagonal(distances, -1.0)
@@ -46,11 +47,11 @@ def _bound(
     problem: ZeroOneProblem, upper: float, nodes: int, time_limit: float
 ) -> tuple[float, Array, Status]:
     """The big-M model's lower bound, point and status. With 0 nodes to branch on, t is relaxed."""
-    binary, norm = nodes > 0, zero_one.norm_of(problem)
-    if problem.n_rows > _MOST_ROWS:
-        by_class = np.argsort(problem.y, kind="stable")
-        rows = by_class[np.linspace(0, problem.n_rows - 1, _MOST_ROWS).astype(int)]
-        problem = replace(problem, X=problem.X[rows], y=problem.y[rows])
+    binary, norm = nodes > 0, norm_of(problem)
+    if len(sample := np.flatnonzero(problem.costs)) > _MOST_ROWS:
+        by_class = sample[np.argsort(problem.y[sample], kind="stable")]
+        sample = by_class[np.linspace(0, len(sample) - 1, _MOST_ROWS).astype(int)]
+    problem = replace(problem, X=problem.X[sample], y=problem.y[sample], c=problem.costs[sample])
     # A point that keeps no row of some class costs at least as much as the better constant.
     upper = min(upper, zero_one.recount(problem, zero_one.best_constant(problem)))
     M = big_m(problem, upper * (1 + _SLACK))
@@ -58,14 +59,21 @@ def _bound(
     if not rows.any() or _hides_a_direction(plane := zero_one.Hyperplane(problem, rows), radius):
         return 0.0, np.full(problem.n_coefficients, math.nan), Status.INACCURATE
     t = cp.Variable(int(rows.sum()), boolean=binary)
-    # HiGHS's tolerances are absolute. A row that costs over twice `upper` is as well not given up.
+    # Tolerances are absolute. A row that costs over twice `upper` is as well not given up.
     prices = np.minimum(problem.costs[rows], 2 * upper)
     unit = prices.max()
     cost = plane.norm(unit) + (prices / unit) @ t
     constraints = [plane.u <= cp.multiply(M[rows], t), t >= 0, t <= 1]
-    model = cp.Problem(cp.Minimize(cost), constraints)
-    options = {"objective_bound": upper * (1 + _SLACK) / unit, "mip_max_nodes": nodes}
-    outcome = backends.solve(model, "HIGHS", time_limit, options if binary else None)
+    solver, cutoff = _solver(problem, binary), upper * (1 + _SLACK) / unit
+    options: dict[str, float] = {}
+    if solver == "SCIP":  # it has no option for a cutoff
+        constraints.append(cost <= cutoff)
+        options = {"limits/totalnodes": nodes}
+    elif binary:
+        options = {"objective_bound": cutoff, "mip_max_nodes": nodes}
+    outcome = backends.solve(
+        cp.Problem(cp.Minimize(cost), constraints), solver, time_limit, options
+    )
     if outcome.infeasible:  # no point that keeps both classes is as good as `upper`
         return upper, plane.coefficients, Status.CONVERGED
     if binary:
@@ -75,8 +83,13 @@ def _bound(
     return float(np.clip(unit * value, 0, upper)), plane.coefficients, outcome.status
 
 
+def _solver(problem: ZeroOneProblem, binary: bool) -> str:
+    norm = norm_of(problem)
+    return backends.require(norm.mixed_integer_solver if binary else norm.solver)
+
+
 def _hides_a_direction(plane: zero_one.Hyperplane, radius: float) -> bool:
-    """Whether affordable weights can move the margins along what HiGHS would take for nothing."""
+    """Whether affordable weights can move the margins along what a solver takes for nothing."""
     reach = radius * plane.size
     cheap = plane.columns[:, reach > 1 / _FAINT]
     values = np.linalg.svd(np.column_stack([cheap, np.ones(len(cheap))]), compute_uv=False)
@@ -93,7 +106,7 @@ def big_m_bound(
     best = _best(problem, [zero_one.best_constant(problem), *_given(problem, start)])
     upper = zero_one.recount(problem, best)
     lower, _, status = _bound(problem, upper, 0, left())
-    return _interval(problem, lower, best, status, started)
+    return _interval(problem, lower, best, status, started, _solver(problem, binary=False))
 
 
 def solve_zero_one_exact(
@@ -102,9 +115,9 @@ def solve_zero_one_exact(
     start: Array | None = None,
     max_nodes: int = 2**31 - 1,
 ) -> GlobalInterval:
-    """An interval that holds the global optimum of (12), closed if the time allows.
+    """An interval that holds the global optimum, closed if the time allows.
 
-    Its lower end is HiGHS's claim, and is not verified.
+    Its lower end is its solver's claim, and is not verified.
 
     `start` is any known point, intercept last. It is recounted, not trusted. `max_nodes` limits
     the branching in a way that repeats from run to run, as seconds do not.
@@ -112,9 +125,9 @@ def solve_zero_one_exact(
     if time_limit is None or not math.isfinite(time_limit):
         raise InputError("the exact solver needs a finite time limit")
     started, left = time.perf_counter(), backends.countdown(time_limit)
-    points = _given(problem, start)
+    points, solver = _given(problem, start), _solver(problem, binary=True)
     if time_limit == 0:
-        return _interval(problem, 0.0, points[0] if points else None, Status.TIME_LIMIT, started)
+        return _interval(problem, 0.0, next(iter(points), None), Status.TIME_LIMIT, started, solver)
     points.append(zero_one.search(problem, time_limit=left() / 4).coefficients)
     upper = zero_one.recount(problem, _best(problem, points))
     # The rest of the time is for polishing.
@@ -122,12 +135,12 @@ def solve_zero_one_exact(
     lower, point, status = _bound(problem, upper, max_nodes, seconds)
     if np.isfinite(point).all():
         points += [zero_one.polish(problem, point, time_limit=left()).coefficients, point]
-    interval = _interval(problem, lower, _best(problem, points), status, started)
+    interval = _interval(problem, lower, _best(problem, points), status, started, solver)
     if interval.upper - interval.lower <= _CLOSED * interval.upper:
         status = Status.CONVERGED
     elif status is Status.CONVERGED:
         status = Status.INACCURATE
-    return _interval(problem, lower, interval.coefficients, status, started)
+    return _interval(problem, lower, interval.coefficients, status, started, solver)
 
 
 def _given(problem: ZeroOneProblem, start: Array | None) -> list[Array]:
@@ -140,7 +153,12 @@ def _best(problem: ZeroOneProblem, points: list[Array]) -> Array:
 
 
 def _interval(
-    problem: ZeroOneProblem, lower: float, point: Array | None, status: Status, started: float
+    problem: ZeroOneProblem,
+    lower: float,
+    point: Array | None,
+    status: Status,
+    started: float,
+    solver: str,
 ) -> GlobalInterval:
     upper = math.inf if point is None else zero_one.recount(problem, point)
     if lower > upper * (1 + _SLACK):  # a point in hand refutes the solver
@@ -150,6 +168,6 @@ def _interval(
         upper=upper,
         coefficients=point,
         status=status,
-        solver="HIGHS",
+        solver=solver,
         seconds=time.perf_counter() - started,
     )

@@ -59,12 +59,12 @@ Probe = tuple[ZeroOneProblem, tuple[Transition[ZeroOneState], ...]]
 
 @dataclass(frozen=True, kw_only=True)
 class ZeroOneResiduals:
-    """The largest residuals of (17) at an iterate, free of the columns' units, and (12) there.
+    """The largest residuals of (17) at an iterate, free of any units, and its objective.
 
     Attributes:
         margin: of u + Aw + by = e.
         copy: of z = w.
-        dual: of A'λ = λ1 and y'λ = 0.
+        dual: of A'λ = λ1 (for (9), w + A'λ = 0) and y'λ = 0.
         prox: of the two proximal equations: −λ1 ∈ ∂‖z‖₁, λ ≤ 0 only where u = 0, and u at γ2 = 1/σ.
     """
 
@@ -107,13 +107,13 @@ class ADMMRun:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ZeroOneResult:
-    """An answer to (12).
+    """An answer to (12), or to the ℓ2 model (9).
 
     Attributes:
         w: (features,); NaN where the solver gave no point.
-        objective: (12) recounted from w and b.
+        objective: recounted from w and b.
         status: CONVERGED if the method came to its end. That is no claim of global optimality.
-        relaxed: the objective of the relaxation that was solved in place of (12), if any.
+        relaxed: the objective of the relaxation that was solved in its place, if any.
         rho: (rows,), the multipliers of (14), if the solver has some.
         admm: the ADMM's own run, apart from the finish and the search.
         stages: the objective after each stage, by name, in order.

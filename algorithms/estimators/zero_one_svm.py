@@ -25,8 +25,9 @@ class ZeroOneSVM(SurfaceClassifier):
 
     Args:
         c: the price of a row inside the margin; "auto" is max(1, 30 / rows of the rarer class).
+        norm: "l1", or "l2" for ½‖w‖² in place of ‖w‖₁: model (9), which is not sparse.
         effort: scales the search for a better local minimiser; 0 skips it.
-        standardise: centre and scale the columns. c and ‖w‖₁ apply in those units.
+        standardise: centre and scale the columns. c and the norm apply in those units.
         unlabeled: the label that marks unlabeled rows, as NaN and None always do.
         time_limit: the limit on the solver's seconds.
         random_state: of the search.
@@ -44,6 +45,7 @@ class ZeroOneSVM(SurfaceClassifier):
         self,
         *,
         c: float | str = "auto",
+        norm: str = "l1",
         effort: float = 1.0,
         standardise: bool = True,
         unlabeled: Any = None,
@@ -51,6 +53,7 @@ class ZeroOneSVM(SurfaceClassifier):
         random_state: Any = 0,
     ) -> None:
         self.c = c
+        self.norm = norm
         self.effort = effort
         self.standardise = standardise
         self.unlabeled = unlabeled
@@ -64,7 +67,7 @@ class ZeroOneSVM(SurfaceClassifier):
         Z = self.units_.transform(rows)
         rarer = min(np.count_nonzero(signs > 0), np.count_nonzero(signs < 0))
         c: Any = max(_LEAST_C, _COST_OF_THE_CONSTANT / rarer) if self.c == "auto" else self.c
-        self.problem_ = ZeroOneProblem(Z[known], signs[known], c)
+        self.problem_ = ZeroOneProblem(Z[known], signs[known], c, self.norm)
         self.result_ = solve_zero_one(
             self.problem_, effort=self.effort, seed=self._seed(), time_limit=self.time_limit
         )

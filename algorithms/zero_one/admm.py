@@ -1,4 +1,4 @@
-"""The L0/1-SSVM's ADMM by itself: its start, its rule for σ, and when it stops.
+"""The L0/1 models' ADMM by itself: its start, its rule for σ, and when it stops.
 
 At a fixed σ < 2C rows tend to enter and leave the violated set for ever, and at σ > 2C the first
 iteration stops at w = 0. So σ starts at C/2, and rises for as long as rows change sides. Once
@@ -16,6 +16,7 @@ import numpy as np
 
 from algorithms import driver, probe_cases
 from algorithms.zero_one.admm_steps import iterate, working_set
+from algorithms.zero_one.norms import REGULARISERS
 from algorithms.zero_one.objective import cost
 from svmproblems import InputError, Status, ZeroOneProblem, memory, validation
 from svmproblems.traces import Transition
@@ -29,10 +30,11 @@ _SPAN, _RISING_WORK = 1e4, 4e9  # σ can rise by this factor within so many mult
 _EASING, _CALM_REVIEWS, _DUAL_LAG, _PRIMAL_LAG = 1.2, 4, 30, 3
 _FIRST_STRIDE, _LONGEST_STRIDE = 25, 200
 _SETTLING_WORK = 3e10
-_ITERATIONS = (120, 200_000)
+_LEAST_ITERATIONS = 120
 _REVIEWS_TO_CYCLE, _REVIEWS_TO_DAMP = 80, 120
 _DAMPING, _LEAST_ETA = 0.7, 0.3
 _ROUNDING = 1e-15  # a residual is no smaller than this share of its terms, whatever it shows
+_PROBE_COSTS = (1.0, 0.6, 1.5)
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 
@@ -41,7 +43,8 @@ def iteration_limit(problem: ZeroOneProblem) -> int:
     m, n = problem.X.shape
     side = min(m, n)
     settling = side * (n + 10) * (4 + side / 25) + m * (n + 10) / _LONGEST_STRIDE * 4
-    return int(np.clip(_SETTLING_WORK / settling, *_ITERATIONS))
+    most = REGULARISERS(problem.norm_term).most_iterations
+    return int(np.clip(_SETTLING_WORK / settling, _LEAST_ITERATIONS, most))
 
 
 class ZeroOneADMM:
@@ -65,15 +68,15 @@ class ZeroOneADMM:
         self._A, self._y, self._costs = problem.X * problem.y[:, None], problem.y, problem.costs
         self._rises, self._tolerance = sigma is None, validation.weight("tolerance", tolerance)
         self._space = working_set(self._A)
-        self._reach = max(float(np.abs(problem.X).max()), 1 / problem.costs.max())
-        C = min(float(np.median(problem.costs[problem.y == label])) for label in (-1, 1))
-        self.start = ZeroOneState(
+        self._norm, reach = REGULARISERS(problem.norm_term), float(np.abs(problem.X).max())
+        self._unit = 1 / max(reach, problem.costs.max() ** (-1 / self._norm.power))
+        priced = problem.y * (problem.costs > 0)
+        C = min(float(np.median(problem.costs[priced == label])) for label in (-1, 1))
+        self.start = self._norm.start(
+            np.zeros(n),
             u=np.zeros(m),
-            z=np.zeros(n),
-            w=np.zeros(n),
             b=0.0,
             lam=np.zeros(m),
-            v=np.zeros(n),
             sigma=C / 2 if sigma is None else validation.weight("sigma", sigma),
             eta=float(eta),
             b_rows=b_rows,
@@ -89,7 +92,8 @@ class ZeroOneADMM:
 
     def advance(self, state: ZeroOneState, iterations: int) -> ZeroOneState:
         u, z, w, lam, v = (x.copy() for x in (state.u, state.z, state.w, state.lam, state.v))
-        method = self._A, self._y, self._thresholds(state), state.sigma, state.eta
+        ridge = self._norm.ridge(state.sigma)
+        method = self._A, self._y, self._thresholds(state), ridge, state.sigma, state.eta
         b, switches = iterate(
             *method, state.b_rows == "all", u, z, w, state.b, lam, v, iterations, self._space
         )
@@ -149,28 +153,26 @@ class ZeroOneADMM:
     def _measure(self, state: ZeroOneState, iteration: int) -> ZeroOneResiduals:
         """The residuals of (17), each at its worst entry: a mean would hide T among many rows.
 
-        Margins and λ1 have no units. Weights and λ are measured in 1/reach, the least weight that
-        matters to a margin or to (12). Signs are tested apart from σ, whose rise would hide them.
+        Margins have no units. `unit` is the least weight that matters, to a margin or to the
+        objective. Signs are tested apart from σ, whose rise would hide them.
         """
-        u, z, w, sigma, reach = state.u, state.z, state.w, state.sigma, self._reach
-        lam1, true_u = sigma * state.v, 1 - self._A @ w - state.b * self._y
+        norm, w, sigma, unit = self._norm, state.w, state.sigma, self._unit
+        true_u = 1 - self._A @ w - state.b * self._y
         T = np.flatnonzero(state.lam)  # elsewhere u is its own prox, as (19) left it
-        lam, weight = state.lam[T], np.abs(w).sum() + 1 / reach
-        h = -lam / sigma
+        lam, weight = state.lam[T], np.float64(norm.size(w) + unit)
+        h, shares = -lam / sigma, lam / norm.multiplier_unit(unit, weight)
+        copy, dual, prox = norm.misfits(state, lam @ self._A[T], weight)
         return ZeroOneResiduals(
             iteration=iteration,
             sigma=sigma,
-            margin=_largest(u - true_u) + _ROUNDING * (reach * weight + abs(state.b)),
-            copy=float(np.abs(z - w).sum() / weight),
-            dual=_largest(lam @ self._A[T] - lam1, reach * (self._y[T] @ lam))
-            + _ROUNDING * reach * np.abs(lam).sum(),
+            margin=_largest(state.u - true_u) + _ROUNDING * (weight / unit + abs(state.b)),
+            copy=float(copy),
+            dual=_largest(dual, self._y[T] @ shares)
+            + _ROUNDING * np.abs(lam).sum() / (unit * weight ** (norm.power - 1)),
             prox=_largest(
-                np.maximum(np.abs(lam1) - 1, 0),
-                np.abs(np.abs(z) + lam1 * z).sum() / weight,
-                reach * np.maximum(lam, 0),
-                h[(h <= 0) | (h > np.sqrt(2 * self._costs[T] / sigma))],
+                prox, np.maximum(shares, 0), h[(h <= 0) | (h > np.sqrt(2 * self._costs[T] / sigma))]
             ),
-            objective=cost(np.abs(w).sum(), true_u, self._costs),
+            objective=cost(norm.value(w), true_u, self._costs),
         )
 
 
@@ -214,12 +216,14 @@ def run_admm(
         residuals=tuple(method.residuals),
         # What follows a breakdown, which the status reports, is no iteration.
         trace=tuple(step for step in run.trace if math.isfinite(step.after.b)),
-        probe=_probe(b_rows) if trace else None,
+        probe=_probe(problem, b_rows) if trace else None,
     )
 
 
-def _probe(b_rows: Rows) -> Probe:
-    case = probe_cases.zero_one_problem()
+def _probe(problem: ZeroOneProblem, b_rows: Rows) -> Probe:
+    case = replace(probe_cases.zero_one_problem(), norm=problem.norm)
+    if np.ptp(problem.costs):
+        case = replace(case, c=case.costs * np.resize(_PROBE_COSTS, case.n_rows))
     iterations = steps(case, sigma=probe_cases.SIGMA, eta=1.2, b_rows=b_rows)
     return case, tuple(itertools.islice(iterations, probe_cases.ITERATIONS))
 

@@ -2,6 +2,9 @@
 
 Yang and Gao, "Optimality conditions and algorithms for sparse support vector machines with l1
 regular terms" (in Chinese), 2024, doi:10.48014/fcpm.20240411001. docs/zero-one.md has the errata.
+
+The ℓ2 model (9) has the same iteration with no copy of w: z and v are empty, so (20) and (24) do
+nothing, and (21) has I/σ for I. See Wang, Shao, Zhou, Zhang and Xiu (2022).
 """
 
 import math
@@ -57,6 +60,7 @@ def iterate(
     A: Array,
     y: Array,
     threshold: Array,
+    ridge: float,
     sigma: float,
     eta: float,
     b_over_all: bool,
@@ -71,8 +75,9 @@ def iterate(
 ) -> tuple[float, int]:
     """Update u, z, w, lam and v in place. Return b, and how often a row entered or left u > 0.
 
-    `threshold` is √(2C/σ) by row. b is NaN if the matrix of (21) overflowed or is singular. Rows
-    that cannot reach T are skipped until the last iteration: no other update reads them.
+    `threshold` is √(2C/σ) by row, and `ridge` the multiple of I in (21). b is NaN if that matrix
+    overflowed or is singular. Rows that cannot reach T are skipped until the last iteration, which
+    changes no number: no other update reads them.
     """
     n = A.shape[1]
     on_T, T, rows = space.on_T, space.T, space.every_row
@@ -89,7 +94,7 @@ def iterate(
         for i in rows:  # (19)
             Aw = dot(A[i], w)
             h = 1 - Aw - b * y[i] - lam[i] / sigma
-            switches += (h > threshold[i]) != (u[i] > 0)
+            switches += ((h > threshold[i]) != (u[i] > 0)) & (threshold[i] > 0)
             if 0 < h <= threshold[i]:
                 same &= size < last_size and T[size] == i
                 u[i], T[size], on_T[size], size = 0.0, i, h + Aw, size + 1
@@ -99,13 +104,13 @@ def iterate(
             radius = _HORIZON * space.pace[0]
             rows = space.watched[: _watch(u, lam, threshold, 1.01 * radius, space)]
 
-        for j in range(n):  # (20)
+        for j in range(len(z)):  # (20)
             z[j] = soft(w[j] - v[j], 1 / sigma)
 
-        if (size != last_size or not same) and not _factorise(A, T[:size], space):
+        if (size != last_size or not same) and not _factorise(A, T[:size], ridge, space):
             return math.nan, switches
         for j in range(n):  # (21)
-            w[j] = z[j] + v[j]
+            w[j] = z[j] + v[j] if len(z) else 0.0
         _pull(A, T[:size], space.R, on_T, w)
 
         averaged, total = rows if b_over_all else T[:size], 0.0
@@ -120,7 +125,7 @@ def iterate(
             else:
                 lam[i] = 0.0
 
-        for j in range(n):  # (24)
+        for j in range(len(z)):  # (24)
             v[j] += eta * (z[j] - w[j])
         space.pace[0] = _distance(w, b, space.previous)
     return b, switches
@@ -153,8 +158,8 @@ def _distance(w: Array, b: float, point: Array) -> float:
 
 
 @kernel
-def _factorise(A: Array, T: Any, space: WorkingSet) -> bool:
-    """Set R to the Cholesky factor of I + A_T'A_T, or of I + A_T A_T' where that is smaller."""
+def _factorise(A: Array, T: Any, ridge: float, space: WorkingSet) -> bool:
+    """Set R to the Cholesky factor of ridge I + A_T'A_T, or with A_T A_T' if that is smaller."""
     n, R = A.shape[1], space.R
     none = n - n  # a literal 0 would compile the BLAS kernels a second time
     if len(T) < n:
@@ -171,7 +176,7 @@ def _factorise(A: Array, T: Any, space: WorkingSet) -> bool:
         return True
     for i in range(side):
         for j in range(side):
-            R[i, j] = i == j
+            R[i, j] = ridge * (i == j)
     add_outer(R, none, side, 1.0, B, depth)
     for i in range(side):
         if not math.isfinite(R[i, i]):
@@ -181,8 +186,11 @@ def _factorise(A: Array, T: Any, space: WorkingSet) -> bool:
 
 @kernel
 def _pull(A: Array, T: Any, R: Array, target: Array, w: Array) -> None:
-    """Replace w, which holds q, by the minimiser of ‖A_T w − target‖² + ‖w − q‖²."""
-    if len(T) < len(w):  # Woodbury: w = q + A_T'(I + A_T A_T')⁻¹ (target − A_T q)
+    """Replace w, which holds q, by the minimiser of ‖A_T w − target‖² + ridge ‖w − q‖².
+
+    q must be 0 unless the ridge is 1.
+    """
+    if len(T) < len(w):  # Woodbury: w = q + A_T'(ridge I + A_T A_T')⁻¹ (target − A_T q)
         for k in range(len(T)):
             target[k] -= dot(A[T[k]], w)
         cholesky.solve(R, len(T), target)

@@ -1,10 +1,11 @@
-"""The solver's own stopping test. The simplex's tolerances depend on the units; this does not."""
+"""The solver's own stopping test. A finish's tolerances depend on the units; this does not."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from algorithms.zero_one.objective import REGULARISERS, violations
+from algorithms.zero_one.norms import REGULARISERS
+from algorithms.zero_one.objective import violations
 from algorithms.zero_one.pivots import Indices
 from svmproblems import ZeroOneProblem, arithmetic
 from svmproblems.rational import Rationals, exact, rounded
@@ -48,4 +49,4 @@ def has_least_norm(
                 return True
     if (solved := exact_rho()) is None or (signed := balanced(solved)) is None:
         return False
-    return size * norm.dual_size(np.abs(rounded(signed @ exact(X)))) <= allowed
+    return size * norm.dual_size(rounded(signed @ exact(X))) <= allowed

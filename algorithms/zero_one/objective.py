@@ -1,41 +1,9 @@
-"""The L0/1 objective as the solvers count it, and what they need to know of each norm."""
+"""The L0/1 objective as the solvers count it."""
 
-import numpy as np
-
-from svmproblems import ZeroOneProblem, arithmetic, terms
+from algorithms.zero_one.norms import REGULARISERS
+from svmproblems import ZeroOneProblem, arithmetic
 from svmproblems.validation import Array
 from svmproblems.zero_one_records import MARGIN_TOLERANCE
-
-
-class Regulariser:
-    """‖w‖^power / power, where ‖·‖ is `size`."""
-
-    power: int
-
-    def __init__(self, _: terms.Norm) -> None: ...
-
-    def size(self, w: Array) -> float:
-        raise NotImplementedError
-
-    def dual_size(self, magnitudes: Array) -> float:
-        raise NotImplementedError
-
-    def value(self, w: Array) -> float:
-        return float((np.abs(w) ** self.power).sum() / self.power)
-
-
-REGULARISERS = terms.Registry[Regulariser]("The L0/1 solver")
-
-
-@REGULARISERS.implements(terms.OneNorm)
-class _SumOfMagnitudes(Regulariser):
-    power = 1
-
-    def size(self, w: Array) -> float:
-        return self.value(w)
-
-    def dual_size(self, magnitudes: Array) -> float:
-        return float(magnitudes.max())
 
 
 def violations(problem: ZeroOneProblem, coefficients: Array) -> Array:

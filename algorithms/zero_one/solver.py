@@ -1,21 +1,25 @@
-"""The whole solver: ADMM, finish, hinge start, search."""
+"""The whole solver: ADMM, finish, search."""
 
 import math
 import time
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from algorithms.blas import single_thread
 from algorithms.driver import Progress
 from algorithms.zero_one.admm import TOLERANCE, run_admm
+from algorithms.zero_one.margin_search import MarginSearch
 from algorithms.zero_one.objective import objective
+from algorithms.zero_one.ramp_search import RampSearch
 from algorithms.zero_one.search import PatternSearch
-from svmproblems import Status, ZeroOneProblem, validation
+from svmproblems import Status, ZeroOneProblem, terms, validation
 from svmproblems.zero_one_records import ZeroOneResult
 
-# What an effort of 1 buys: this much of `HingeLP.work`, or so many rounds in a row with no gain.
-_WORK = 5e9
-_PATIENCE = 250
+_SEARCHES = terms.Registry[Callable[[ZeroOneProblem], PatternSearch]]("The L0/1 solver")
+_SEARCHES.implements(terms.OneNorm)(lambda _: RampSearch)
+_SEARCHES.implements(terms.TwoNorm)(lambda _: MarginSearch)
 
 
 def solve_zero_one(
@@ -31,7 +35,7 @@ def solve_zero_one(
     trace: bool = False,
     progress: Progress | None = None,
 ) -> ZeroOneResult:
-    """A local minimiser of (12), never worse than the constant classifier or the hinge LP.
+    """A local minimiser of (12) or (9), never worse than the constant, or for (12) the hinge LP.
 
     It has converged only if multipliers prove that to a relative 1e-6, rounding included. The
     ADMM's own status is `result.admm.status`.
@@ -42,14 +46,18 @@ def solve_zero_one(
         sigma: fixes the ADMM's σ, as in the paper. By default it rises.
         eta, tolerance, max_iterations, trace: the ADMM's dual step, stop, limit and sampled trace.
         time_limit: seconds, for the ADMM and the search. The finish runs in any case.
-        progress: called with the number of ADMM iterations and LPs done.
+        progress: called with the number of ADMM iterations and steps of the search done.
     """
     effort = validation.weight("effort", effort, may_be_zero=True)
     seed = int(validation.weight("seed", seed, may_be_zero=True))
     if time_limit is not None and time_limit != math.inf:
         time_limit = validation.weight("time_limit", time_limit, may_be_zero=True)
     started = time.perf_counter()
+    rows, priced = problem.costs > 0, problem
+    if not rows.all():
+        priced = replace(problem, X=problem.X[rows], y=problem.y[rows], c=problem.costs[rows])
     with single_thread():
+        search = _SEARCHES(problem.norm_term)(priced)  # first, as it may refuse the size
         admm = run_admm(
             problem,
             sigma=sigma,
@@ -61,12 +69,10 @@ def solve_zero_one(
             progress=progress,
         )
         stages = {"admm": admm.residuals[-1].objective}
-        search = PatternSearch(problem)
         search.finish(np.append(admm.state.w, admm.state.b))
         search.finish(admm.best)
         stages["finish"] = search.objective
-        search.finish_hinge()
-        stages["hinge"] = search.objective
+        stages |= dict.fromkeys(search.other_starts(), search.objective)
 
         done, timed_out = admm.iterations, admm.status is Status.TIME_LIMIT
 
@@ -79,17 +85,19 @@ def solve_zero_one(
             return timed_out
 
         if effort > 0 and not timed_out:
-            search.explore(effort * _WORK, math.ceil(effort * _PATIENCE), seed, stop)
+            search.explore(effort, seed, stop)
             stages["search"] = search.objective
     status = Status.CONVERGED if search.is_proved() else Status.INACCURATE
+    rho = np.zeros(problem.n_rows)
+    rho[rows] = search.rho
     return ZeroOneResult(
         w=search.coefficients[:-1],
         b=float(search.coefficients[-1]),
         objective=objective(problem, search.coefficients),
         status=Status.TIME_LIMIT if timed_out else status,
-        solver="ADMM with LP finish",
+        solver=search.name,
         seconds=time.perf_counter() - started,
-        rho=search.rho,
+        rho=rho,
         admm=admm,
         stages=stages,
     )

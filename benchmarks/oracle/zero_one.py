@@ -1,7 +1,8 @@
-"""The L0/1-SSVM (12), exactly. `norm` alone knows the regulariser."""
+"""The L0/1 models (12) and (9), exactly. `norm` alone knows the regulariser."""
 
 import dataclasses
 
+import numpy as np
 from flint import fmpq
 
 from benchmarks.oracle.enumeration import Option, global_minimiser
@@ -25,14 +26,23 @@ MARGIN = rational(1e-6)
 """An answer is charged for the rows with u_i above this. The optima keep theirs at u_i <= 0."""
 
 
+def _one_norm(size: int) -> Program:
+    kinks = (KinkedTerm(unit(j, size), ZERO, -ONE, ONE) for j in range(size - 1))
+    return Program(size, (), tuple(kinks))
+
+
+def _two_norm(size: int) -> Program:
+    return Program(size, tuple(unit(j, size) for j in range(size - 1)), ())
+
+
+_NORMS = {"l1": _one_norm, "l2": _two_norm}
+
+
 class ZeroOneTruth(Truth):
     def __init__(self, problem: ZeroOneProblem) -> None:
         self.rows = [(*rationals(x), ONE) for x in problem.X]
-        size = len(self.rows[0])
-        self.costs = [rational(problem.c)] * len(self.rows)
-        self.norm = Program(
-            size, (), tuple(KinkedTerm(unit(j, size), ZERO, -ONE, ONE) for j in range(size - 1))
-        )
+        self.costs = rationals(np.broadcast_to(problem.c, len(self.rows)))
+        self.norm = _NORMS[problem.norm](len(self.rows[0]))
         self.margins = [
             shortfall((int(y) * entry for entry in row), ONE)
             for row, y in zip(self.rows, problem.y, strict=True)
@@ -40,7 +50,9 @@ class ZeroOneTruth(Truth):
         self._solved: dict[tuple[bool, ...], Program] = {}
 
     def kept(self, w: Vector, margin: fmpq = MARGIN) -> tuple[bool, ...]:
-        return tuple(1 - dot(term.row, w) <= margin for term in self.margins)
+        """A row that costs nothing holds nothing in place, so it is never kept."""
+        rows = zip(self.margins, self.costs, strict=True)
+        return tuple(cost > 0 and 1 - dot(term.row, w) <= margin for term, cost in rows)
 
     def objective(self, w: Vector, margin: fmpq = MARGIN) -> fmpq:
         rows = zip(self.costs, self.kept(w, margin), strict=True)
@@ -51,7 +63,7 @@ class ZeroOneTruth(Truth):
         return self.objective(self.minimiser, ZERO)
 
     def local_program(self, w: Vector) -> Program:
-        """The fixed-pattern LP. A multiple of w is feasible, so its solution must be too."""
+        """The fixed-pattern LP or QP. A multiple of w is feasible, so its solution must be too."""
         kept = self.kept(w)
         if kept not in self._solved:
             constraints = [term for term, keep in zip(self.margins, kept, strict=True) if keep]
@@ -70,7 +82,7 @@ class ZeroOneTruth(Truth):
 
     def _global_minimiser(self) -> Vector:
         rows = zip(self.margins, self.costs, strict=True)
-        choices = [[Option((term,)), Option(constant=cost)] for term, cost in rows]
+        choices = [[Option((term,)), Option(constant=cost)] for term, cost in rows if cost]
         w = global_minimiser(self.norm, choices)
         if any(
             ZERO < term.at(w) < cost for term, cost in zip(self.margins, self.costs, strict=True)

@@ -214,8 +214,8 @@ def _notes(evidence: PatternEvidence, constant: float) -> list[str]:
     near = point.u[point.lost & (point.problem.costs > 0) & (point.u < _NEAR_MISS)]
     if len(near) and not evidence.is_stationary:
         notes.append(
-            f"Rows that miss the margin by at most {near.max():.1e} cost C each ({len(near)} do). "
-            f"Finish with {task}, save more digits, or raise the tolerance."
+            f"Rows that miss the margin by at most {near.max():.1e} are charged in full "
+            f"({len(near)} do). Finish with {task}, save more digits, or raise the tolerance."
         )
     if point.objective > constant * (1 + evidence.tolerance):
         notes.append(f"The constant classifier is better: its objective is {constant:.6g}.")

@@ -123,6 +123,7 @@ class PatternEvidence:
 
     def _solve_fixed_pattern(self, reference: str) -> None:
         from cvxmodels import zero_one
+        from cvxmodels.zero_one_norms import norm_of
 
         point, problem = self.point, self.point.problem
         u = zero_one.violations(problem, point.coefficients)
@@ -147,7 +148,7 @@ class PatternEvidence:
             self.offer_multipliers(fit.rho, fit.solver)
             opinion = PatternOpinion(
                 solver=fit.solver,
-                norm=zero_one.norm_of(problem).value(fit.w),
+                norm=norm_of(problem).value(fit.w),
                 saving=zero_one.saving(problem, point.kept, point.coefficients, fit.coefficients),
             )
             self.opinions.append(opinion)
@@ -172,6 +173,7 @@ class PatternEvidence:
     def _grade(self) -> None:
         """Maximise γ*, and look for a point that beats a constant classifier."""
         from cvxmodels import zero_one
+        from cvxmodels.zero_one_norms import norm_of
 
         point, problem = self.point, self.point.problem
         if self.is_stationary and not point.is_flat:
@@ -191,7 +193,8 @@ class PatternEvidence:
             if fit is None:
                 return
             self.searched = fit.status is Status.CONVERGED
-            if not self.is_beaten and problem.n_rows <= _FEW_ROWS:
+            can_branch = backends.installed(norm_of(problem).mixed_integer_solver)
+            if not self.is_beaten and problem.n_rows <= _FEW_ROWS and can_branch:
                 interval = self.enclose(
                     min(self.references.seconds_left, _FEW_SECONDS), max_nodes=_FEW_NODES
                 )

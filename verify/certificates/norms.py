@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmproblems import terms
-from svmproblems.rational import Rationals
+from svmproblems.arithmetic import EPSILON
+from svmproblems.rational import Rationals, exact, rounded
 from svmproblems.validation import Array
 from verify.certificates.prox import soft
 from verify.certificates.zero_one_lp import RationalSimplex
+from verify.certificates.zero_one_qp import RationalNearestPoints
 
 
 class ExactMethod(Protocol):
@@ -91,3 +93,28 @@ class _JudgedOneNorm(JudgedNorm):
         share, gamma1 = np.abs(w) / self.size(w), np.abs(w).max()
         moved = soft(w + gamma1 * pull, gamma1)
         return share @ np.abs(np.sign(w) - pull), share @ np.abs(w - moved) / gamma1
+
+
+@NORMS.implements(terms.TwoNorm)
+class _JudgedTwoNorm(JudgedNorm):
+    power, symbol, program, exact_method = 2, "½‖w‖²", "QP", RationalNearestPoints
+    equation, subject, kkt, p_stationary = "(9)", "the ℓ2 L0/1-SVM (9)", "(9)", "(9)"
+
+    def size(self, w: Array) -> float:
+        return float(np.hypot.reduce(np.abs(w)))
+
+    def dual_size(self, magnitudes: NDArray[Any]) -> Any:
+        if not (largest := magnitudes.max()) > 0:
+            return largest
+        rounding = 1 + (int(np.count_nonzero(magnitudes)) + 4) * EPSILON
+        if magnitudes.dtype == object:
+            return largest * exact(self.size(rounded(magnitudes / largest)) * rounding).item()
+        return largest * (self.size(magnitudes / largest) * rounding)
+
+    def gradient(self, w: Array, support: NDArray[np.bool_]) -> Array:
+        return w / (self.size(w) or 1.0)
+
+    def misfits(self, w: Array, pull: Array) -> tuple[float, float]:
+        """Both are ½‖w − A'ρ‖², which is what that equation adds to the duality gap."""
+        miss = w / self.size(w) - pull
+        return miss @ miss, miss @ miss

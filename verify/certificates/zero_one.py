@@ -1,8 +1,8 @@
-"""The L0/1-SSVM from its definitions: the objective (12), KKT (14) and P-stationarity (17).
+"""The L0/1 models from their definitions: the objective, KKT (14) and P-stationarity (17).
 
-Near a point, the rows that it gives up stay given up and no other can be given up for less than
-C. So it is a local minimiser exactly if it has the least ‖w‖₁ among the points that keep its kept
-rows, and multipliers ρ of that LP prove (14) and (17) as well. Anyone may propose ρ.
+Near a point, the rows that it gives up stay given up and no other can be given up for less than its
+cost. So it is a local minimiser exactly if it has the least norm among the points that keep its
+kept rows, and multipliers ρ of that program prove (14) and (17) as well. Anyone may propose ρ.
 
 Nothing rests on an allowance. Which rows are kept is exact, and a bound pays for its own rounding.
 """
