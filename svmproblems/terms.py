@@ -139,15 +139,22 @@ class Squares(Loss, name="squares"):
 
 
 class Norm(Term, role="norm"):
-    """What the L0/1 models charge for w."""
+    """What the L0/1 models charge for w. Each norm makes a model with a name of its own."""
+
+    model: ClassVar[str]
+    equation: ClassVar[str]
 
 
 class OneNorm(Norm, name="l1"):
-    """‖w‖₁, as in (12)."""
+    """‖w‖₁."""
+
+    model, equation = "L0/1-SSVM", "(12)"
 
 
 class TwoNorm(Norm, name="l2"):
-    """½‖w‖², as in (9)."""
+    """½‖w‖²."""
+
+    model, equation = "L0/1-SVM", "(9)"
 
 
 class Registry(Generic[Implementation]):

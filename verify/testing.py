@@ -39,18 +39,24 @@ def assert_correct(case: Problem | Case | PathLike, answer: Any, **options: Any)
 
 
 def assert_solves(
-    solver: Solver, model: str = "subproblem", *, variants: bool = True, **options: Any
+    solver: Solver,
+    model: str = "subproblem",
+    *,
+    variants: bool = True,
+    family: bool = False,
+    **options: Any,
 ) -> None:
     """Raise AssertionError unless the solver passes every case of the suite for this model.
 
     A variant of the paper's model is skipped, with a printed line, if the function cannot be told
-    about it or `variants` is False.
+    about it or `variants` is False. `family` says that a function which takes the problem follows
+    all of its settings, and that one which takes the costs and `lam1` accepts vectors.
     """
     __tracebackhide__ = True
-    judge, cases = Judge(**options), suite.cases(model)
+    judge, cases = Judge(**options), suite.cases(model, family=True)
     findings = []
     for case in cases:
-        outcome = try_on_suite(solver, case, judge, variants=variants)
+        outcome = try_on_suite(solver, case, judge, variants=variants, family=family)
         if isinstance(outcome, Skipped):
             print(f"Skipped {case.name}: {outcome.reason}.")
         else:

@@ -1,7 +1,7 @@
 """A two-class data set, and the choices that turn a file into one."""
 
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from svmproblems.errors import InputError
 from svmproblems.problems import ZeroOneProblem
 from svmproblems.scaling import Scaler
 from svmproblems.validation import Array
+
+ClassWeights = Literal["balanced"] | tuple[float, float] | None
+"""Factors for the negative and the positive class. "balanced" gives both the same total cost."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +31,7 @@ class ReadOptions:
         header: whether the first row holds names; None tells it from the cells.
         decimal: the decimal mark, "." or ","; None tells it from the cells.
         sheet: the sheet of a workbook that has several tables.
+        weights: a column that holds each row's weight, and is no feature.
     """
 
     label: str | int | None = None
@@ -40,6 +44,7 @@ class ReadOptions:
     header: bool | None = None
     decimal: str | None = None
     sheet: str | None = None
+    weights: str | int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +59,7 @@ class Dataset:
         stratified: whether a split keeps the classes in proportion.
         kept: for a file, which of its data rows are in X.
         notes: what a reader of a file left out or assumed.
+        weights: (rows,), by which the problems multiply each row's cost; None if all are alike.
     """
 
     name: str
@@ -68,6 +74,7 @@ class Dataset:
     stratified: bool = False
     kept: NDArray[np.bool_] | None = field(default=None, repr=False)
     notes: tuple[str, ...] = ()
+    weights: Array | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         # A reader hands over a read-only matrix of its own, which may be too large to copy.
@@ -79,6 +86,8 @@ class Dataset:
             raise InputError(f"{len(self.feature_names)} names for {X.shape[1]} features")
         object.__setattr__(self, "X", X)
         object.__setattr__(self, "y", y)
+        if self.weights is not None:
+            object.__setattr__(self, "weights", validation.vector("weights", self.weights, len(X)))
 
     @property
     def n_rows(self) -> int:
@@ -97,7 +106,28 @@ class Dataset:
         """The same rows with each column at mean 0 and deviation 1. No label is used."""
         return replace(self, X=Scaler.fit(self.X).transform(self.X))
 
-    def zero_one_problem(self, c: float = 1.0) -> ZeroOneProblem:
+    def costs(
+        self, rows: NDArray[np.intp], cost: Any, class_weights: ClassWeights = None
+    ) -> float | Array:
+        """These rows' costs: the model's, times each row's weight and its class's."""
+        if self.weights is None and class_weights is None:
+            return cost
+        weights = np.ones(len(rows)) if self.weights is None else self.weights[rows]
+        if class_weights is not None:
+            classes = (self.y[rows] > 0).astype(int)
+            if isinstance(class_weights, str):
+                validation.choice("class_weights", class_weights, ("balanced",))
+                totals = np.bincount(classes, weights, minlength=2)
+                factors = totals.mean() / np.where(totals > 0, totals, 1)
+            else:
+                factors = validation.vector("class_weights", class_weights, 2)
+            weights = weights * factors[classes]
+        return validation.weights("the cost", cost, len(rows), may_be_zero=True) * weights
+
+    def zero_one_problem(
+        self, c: float | Array = 1.0, *, class_weights: ClassWeights = None, **settings: Any
+    ) -> ZeroOneProblem:
         """The supervised L0/1 model, on every row that has a label."""
-        known = self.y != 0
-        return ZeroOneProblem(self.X[known], self.y[known], c)
+        known = np.flatnonzero(self.y)
+        costs = self.costs(known, c, class_weights)
+        return ZeroOneProblem(self.X[known], self.y[known], costs, **settings)

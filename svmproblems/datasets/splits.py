@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmproblems.datasets.record import Dataset
+from svmproblems.datasets.record import ClassWeights, Dataset
 from svmproblems.errors import InputError
 from svmproblems.problems import S3VMProblem
 from svmproblems.validation import Array
@@ -20,9 +20,13 @@ class Split:
     labeled: NDArray[np.intp]
     unlabeled: NDArray[np.intp]
 
-    def s3vm_problem(self, **hyperparameters: Any) -> S3VMProblem:
-        X, y = self.dataset.X, self.dataset.y
-        return S3VMProblem(X[self.labeled], y[self.labeled], X[self.unlabeled], **hyperparameters)
+    def s3vm_problem(self, *, class_weights: ClassWeights = None, **settings: Any) -> S3VMProblem:
+        """Class weights apply to the labeled rows alone: no hidden label reaches the problem."""
+        data = self.dataset
+        c1 = data.costs(self.labeled, settings.pop("c1", S3VMProblem.c1), class_weights)
+        c2 = data.costs(self.unlabeled, settings.pop("c2", S3VMProblem.c2))
+        X, y = data.X, data.y
+        return S3VMProblem(X[self.labeled], y[self.labeled], X[self.unlabeled], c1, c2, **settings)
 
     def error(self, predicted: Array) -> float | None:
         """The share of hidden labels that ±1 predictions for the unlabeled rows get wrong.

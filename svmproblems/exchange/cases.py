@@ -49,8 +49,9 @@ class Case:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The hyperparameters."""
-        return model_of(self.problem).settings_of(self.problem)
+        """The hyperparameters that have a value."""
+        settings = model_of(self.problem).settings_of(self.problem)
+        return {name: value for name, value in settings.items() if value is not None}
 
     @property
     def fields(self) -> dict[str, Any]:
@@ -64,7 +65,8 @@ class Case:
 
 def write_case(path: files.PathLike, case: Case) -> None:
     is_json = containers.check_suffix(path) == ".json"
-    containers.write(path, {"layout": "rows", **case.fields} if is_json else case.fields)
+    fields = {"layout": "rows", **case.fields} if is_json else case.fields
+    containers.write(path, fields, model_of(case.problem).format_version(case.problem))
 
 
 def read_case(path: files.PathLike) -> Case:
@@ -140,7 +142,7 @@ def _setting(fields: Fields, setting: Setting) -> Any:
         return fields.choice(name, tuple(setting.choices))
     if setting.kind == "flag" and (flag := fields.number(name)) not in (0, 1):
         raise InputError(f"{name} must be true or false, not {flag:g}")
-    return fields.array(name) if setting.kind == "band" else fields.number(name)
+    return fields.array(name) if setting.per or setting.kind == "band" else fields.number(name)
 
 
 def _matrices(fields: Fields, names: str) -> dict[str, Array]:

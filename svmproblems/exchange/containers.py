@@ -11,7 +11,7 @@ import numpy as np
 
 from svmproblems import files
 from svmproblems.errors import InputError
-from svmproblems.exchange.fields import FORMAT_VERSION, Fields, canonical
+from svmproblems.exchange.fields import Fields, canonical
 from svmproblems.tables.content import as_arrays, as_utf8, parsing, read_content
 
 SUFFIXES = (".mat", ".npz", ".json")
@@ -66,10 +66,10 @@ def check_suffix(path: files.PathLike) -> str:
     return suffix
 
 
-def write(path: files.PathLike, fields: Mapping[str, Any]) -> None:
+def write(path: files.PathLike, fields: Mapping[str, Any], version: int = 1) -> None:
     """Write numbers, text and arrays with all their digits, in the format of the suffix."""
     suffix = check_suffix(path)
-    stored = {"format_version": FORMAT_VERSION, **fields}
+    stored = {"format_version": version, **fields}
     with files.atomic_write(path, binary=suffix != ".json") as file:
         if suffix == ".json":
             lines = (

@@ -11,7 +11,8 @@ from svmproblems.errors import InputError
 from svmproblems.tables.table import listing
 from svmproblems.validation import Array
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""The latest that can be read. A file is written in the oldest version that can hold it."""
 
 _SPELLINGS = {"lambda": "lam", "labelled": "labeled", "penalize": "penalise"}
 

@@ -1,12 +1,12 @@
 """The models that can be posed. Case files and command options follow from these records."""
 
 from svmproblems.errors import InputError
-from svmproblems.models.model import Model, Setting
+from svmproblems.models.model import Model, Setting, in_brief
 from svmproblems.models.s3vm import ModelOfS3VM, ModelOfSubproblem
 from svmproblems.models.zero_one import ModelOfZeroOne
 from svmproblems.problems import Problem
 
-__all__ = ["MODELS", "Model", "Setting", "model_of"]
+__all__ = ["MODELS", "Model", "Setting", "in_brief", "model_of"]
 
 _ALL: tuple[Model, ...] = (ModelOfSubproblem(), ModelOfS3VM(), ModelOfZeroOne())
 MODELS = {model.key: model for model in _ALL}

@@ -21,13 +21,27 @@ class Setting:
 
     Attributes:
         kind: a case must state its weights. The others default to the paper's model.
+        per: for a weight, what it may have one value for.
+        since: the first version of the case files that has it.
     """
 
     name: str
-    kind: Literal["weight", "choice", "flag", "band"]
+    kind: Literal["weight", "number", "choice", "flag", "band"]
     meaning: str
     choices: Collection[str] = ()
     may_be_zero: bool = True
+    per: str = ""
+    since: int = 1
+
+
+def in_brief(value: Any) -> str:
+    """A setting for people to read. A weight that was computed is cut to six digits."""
+    if isinstance(value, np.ndarray):
+        span = f" from {value.min():.3g} to {value.max():.3g}" if value.size else ""
+        return f"[{value.size:,} values{span}]"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(in_brief, value))})"
+    return str(float(f"{value:.6g}") if isinstance(value, float) else value)
 
 
 class Model(ABC):
@@ -94,8 +108,15 @@ class Model(ABC):
     def departures(self, problem: Any) -> dict[str, Any]:
         """The settings that make the problem a variant of the paper's model."""
         given = self.settings_of(problem)
+        paper = {s.name: self.default(s.name) for s in self.settings if s.kind != "weight"}
         return {
-            each.name: given[each.name]
-            for each in self.settings
-            if each.kind != "weight" and given[each.name] != self.default(each.name)
+            name: value
+            for name, value in given.items()
+            if isinstance(value, np.ndarray) or value != paper.get(name, value)
         }
+
+    def format_version(self, problem: Any) -> int:
+        """The oldest whose readers pose this very problem. Version 1's ignore unknown fields."""
+        changed = self.departures(problem)
+        versions = [2 if each.per else each.since for each in self.settings if each.name in changed]
+        return max(versions, default=1)

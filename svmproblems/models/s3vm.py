@@ -8,18 +8,20 @@ from numpy.typing import NDArray
 
 from svmproblems.models.model import ABSENT, Model, Setting
 from svmproblems.problems import SURFACES, S3VMProblem, Subproblem, underlying
-from svmproblems.terms import Penalty
+from svmproblems.terms import Loss, Penalty
 from svmproblems.validation import Array
 
 
 class _QuadraticModel(Model):
     settings = (
-        Setting("c1", "weight", "weight of the labeled hinges", may_be_zero=False),
-        Setting("c2", "weight", "weight of the unlabeled hinges"),
+        Setting("c1", "weight", "cost of a labeled row's loss", may_be_zero=False, per="row"),
+        Setting("c2", "weight", "cost of an unlabeled row's loss", per="row"),
         Setting("lam", "weight", "cap λ of the penalty"),
-        Setting("lam1", "weight", "slope λ1 of the penalty"),
+        Setting("lam1", "weight", "slope λ1 of the penalty", per="coefficient"),
         Setting("surface", "choice", "the free entries of Q", SURFACES),
         Setting("penalty", "choice", "the price of a coefficient", Penalty.choices),
+        Setting("shape", "number", "the penalty's own parameter, if it has one", since=2),
+        Setting("loss", "choice", "the price of a row's margin", Loss.choices, since=2),
         Setting("penalise_intercept", "flag", "leave c out of the penalty"),
         Setting("balance", "band", "band for the share of unlabeled rows in the positive class"),
     )
@@ -30,6 +32,12 @@ class _QuadraticModel(Model):
 
     def default(self, name: str) -> Any:
         return getattr(S3VMProblem, name)
+
+    def settings_of(self, problem: S3VMProblem | Subproblem) -> dict[str, Any]:
+        """With the shape spelled out, so that no other program needs to know its default."""
+        settings, term = super().settings_of(problem), underlying(problem).penalty_term
+        settings["shape"] = term.shape if term.shape_rule else None
+        return settings
 
     def places(self, problem: S3VMProblem | Subproblem, part: str) -> NDArray[np.intp]:
         rows = underlying(problem)

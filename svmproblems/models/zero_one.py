@@ -5,11 +5,17 @@ from numpy.typing import NDArray
 
 from svmproblems.models.model import Model, Setting
 from svmproblems.problems import ZeroOneProblem
+from svmproblems.terms import Norm
 
 
 class ModelOfZeroOne(Model):
-    key, name, record = "l01", "the L0/1-SSVM", ZeroOneProblem
-    settings = (Setting("c", "weight", "price of a row inside the margin", may_be_zero=False),)
+    key, record = "l01", ZeroOneProblem
+    settings = (
+        Setting("c", "weight", "price of a row inside the margin", may_be_zero=False, per="row"),
+        Setting(
+            "norm", "choice", "l1 is the sparse model, and l2 is model (9)", Norm.choices, since=2
+        ),
+    )
     points = ("X",)
     matrices = "A"
     starts = "u z w b lam v"
@@ -17,7 +23,13 @@ class ModelOfZeroOne(Model):
     multipliers = "rho"
 
     def equation(self, problem: ZeroOneProblem | None = None) -> str:
-        return "(12)"
+        return self._norm(problem).equation
+
+    def title(self, problem: ZeroOneProblem | None = None) -> str:
+        return f"the {self._norm(problem).model} {self.equation(problem)}"
+
+    def _norm(self, problem: ZeroOneProblem | None) -> type[Norm]:
+        return Norm.named(self.default("norm") if problem is None else problem.norm)
 
     def places(self, problem: ZeroOneProblem, part: str) -> NDArray[np.intp]:
         return np.arange(problem.n_features) if part == "w" else np.array([problem.n_features])

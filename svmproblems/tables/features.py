@@ -83,6 +83,14 @@ def feature(table: RawTable, j: int, mark: str, *, is_categorical: bool) -> Feat
     return Feature(positions[codes], [names[key] for key in position])
 
 
+def amounts(table: RawTable, j: int, mark: str) -> Array:
+    """A column that must hold numbers. Any other cell is NaN."""
+    if table.is_numeric(j):
+        return table.frame[j].to_numpy(float)
+    codes, cells = table.distinct(j)
+    return np.array([_value(cell, mark) for cell in cells], dtype=float)[codes]
+
+
 def _value(cell: Any, mark: str) -> float | None:
     """A stored number is never parsed again."""
     if isinstance(cell, int | float):

@@ -55,7 +55,13 @@ def select(name: str, table: RawTable, options: ReadOptions) -> Dataset:
         found = {j: Feature(values[~incomplete], words) for j, (values, words) in found.items()}
 
     X, names = _encoded(table, found, notes)
-    about = {"label_name": table.name(label), "kept": kept, "notes": tuple(notes)}
+    weights = None if options.weights is None else _weights(table, options, ~incomplete, notes)
+    about = {
+        "label_name": table.name(label),
+        "kept": kept,
+        "notes": tuple(notes),
+        "weights": weights,
+    }
     return Dataset(name, X, y[kept], names, class_names, **about)  # type: ignore[arg-type]
 
 
@@ -73,6 +79,18 @@ def _features(table: RawTable, columns: list[int], options: ReadOptions) -> dict
         also = f", and so is {listing(others)}" if others else ""
         raise InputError(f"{free[first]}{also}: use --drop, or --categorical to encode it anyway")
     return found
+
+
+def _weights(table: RawTable, options: ReadOptions, used: np.ndarray, notes: list[str]) -> Array:
+    assert options.weights is not None
+    j = table.find(options.weights)
+    mark = options.decimal or table.decimal or features.decimal_mark(table, list(table.frame))
+    values = features.amounts(table, j, mark)
+    if (bad := used & ~(np.isfinite(values) & (values >= 0))).any():
+        place = table.place(int(bad.argmax()), j)
+        raise InputError(f"{place} is no weight: each row needs a number, zero or positive")
+    notes.append(f"Each row's cost is multiplied by its weight in {table.title(j)}.")
+    return values[used]
 
 
 def _encoded(
@@ -116,6 +134,10 @@ def _columns(table: RawTable, options: ReadOptions, notes: list[str]) -> tuple[i
     label = None if options.label is None else table.find(options.label)
     if label in dropped:
         raise InputError("the same column is given to --label and to --drop")
+    if options.weights is not None:
+        dropped.add(weights := table.find(options.weights))
+        if weights == (table.label if label is None else label):
+            raise InputError(f"{table.title(weights)} is the label, so it cannot hold the weights")
     if label is None and table.label not in dropped:
         label = table.label
     asked_for = {label, *map(table.find, (*options.keep, *options.categorical))}

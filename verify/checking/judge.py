@@ -18,7 +18,7 @@ from verify.diagnosis.answers import EXPLAIN, Diagnosis
 from verify.diagnosis.formulas import wrong_formulas
 from verify.diagnosis.slips import Slip, distinct
 from verify.models import rules_for
-from verify.models.dispatch import audit
+from verify.models.dispatch import audit_what_can_be
 
 # An unexplained answer this close to the optimum may just be unfinished.
 _CLOSE = 0.05
@@ -103,10 +103,11 @@ class _Work:
         problem, exact = self.case.problem, self.judge.exact
         if exact is not None and rules_for(problem).is_convex:
             self.notes.append("(18) is convex, so its certified gap is global without --exact.")
-        judged = audit(
+        judged, left_out = audit_what_can_be(
             problem, w, exact=exact, inner_solver=rules_for(problem).proposer(), **self.options
         )
         self.audits.append(judged)
+        self.notes += left_out
         if judged.objective is not None and np.isfinite(w).all():
             claims = audit_claims(problem, w, answer, judged.objective, self.judge.tolerance)
             self.audits += [] if claims is None else [claims]

@@ -43,7 +43,7 @@ def _slip(name: str, factor: float) -> Slip:
     if abs(factor + 1) < 0.01:
         evidence = (
             f"The values of {name} are right once their sign is changed: "
-            "mu and rho are nonnegative, and the papers' s and λ are their negatives."
+            "mu and rho are positive inside or on the margin, and the papers' s and λ negative."
         )
         return Slip("multiplier-sign", "the sign of the multipliers", evidence)
     evidence = (

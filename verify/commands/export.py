@@ -20,6 +20,7 @@ _EXAMPLES = """
 python -m verify.export heart --out case.mat
 python -m verify.export heart --model s3vm --c2 0.5 --out case.json
 python -m verify.export wine.csv --label quality --classes 5 6 --model l01 --out case.npz
+python -m verify.export heart --loss squared_hinge --class-weights balanced --out case.mat
 python -m verify.export --suite cases/ --format npz
 """
 
@@ -28,12 +29,13 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", metavar="FILE", help=f"the case to write: {', '.join(SUFFIXES)}")
     add("--suite", metavar="DIR", help="write the suite of small cases, easy and nasty")
+    add("--family", action="store_true", help="add the sibling models' cases to the suite")
     add("--format", choices=[suffix[1:] for suffix in SUFFIXES], help="of the suite (default mat)")
     add(
         "--model",
         choices=tuple(MODELS),
         help="subproblem (18), which is the default; the whole s3vm (11); or l01, the L0/1-SSVM "
-        "(12). The suite has all three unless one is named",
+        "(12), which with --norm l2 is (9). The suite has all three unless one is named",
     )
     add(
         "--step",
@@ -56,8 +58,11 @@ def _run(arguments: argparse.Namespace) -> Verdict:
     if arguments.suite is not None:
         if arguments.data or arguments.out:
             raise InputError("--suite writes its own cases: name no DATA and no --out")
+        siblings = (arguments.loss, arguments.norm, arguments.shape, arguments.class_weights)
+        if any(siblings) or arguments.weights or arguments.penalty_factor:
+            raise InputError("the suite has its own settings: for the siblings, pass --family")
         _export_suite(arguments)
-    elif arguments.data and arguments.out and not arguments.format:
+    elif arguments.data and arguments.out and not (arguments.format or arguments.family):
         _export_case(arguments)
     else:
         raise InputError("name DATA and --out FILE, whose ending gives the format, or --suite DIR")
@@ -67,7 +72,7 @@ def _run(arguments: argparse.Namespace) -> Verdict:
 def _export_suite(arguments: argparse.Namespace) -> None:
     from verify import suite
 
-    folder, cases = Path(arguments.suite), suite.cases(arguments.model)
+    folder, cases = Path(arguments.suite), suite.cases(arguments.model, family=arguments.family)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -84,6 +89,7 @@ def _export_suite(arguments: argparse.Namespace) -> None:
 
 def _export_case(arguments: argparse.Namespace) -> None:
     check_suffix(arguments.out)
+    options.require_used(arguments, [arguments.model or "subproblem"])
     is_file = arguments.data.lower() not in datasets.NAMES
     files.check_writable(arguments.out, inputs=[arguments.data] * is_file)
     with console.progress() as announce:

@@ -2,14 +2,15 @@
 
 import argparse
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import fields
 from typing import Any
 
 from cvxmodels import backends
-from svmproblems import S3VMProblem, ZeroOneProblem, datasets
+from svmproblems import InputError, S3VMProblem, ZeroOneProblem, datasets
 from svmproblems.datasets import Dataset, ReadOptions, Split
 from svmproblems.models import MODELS, Setting
+from verify.commands import weighing
 
 
 def number(kind: type = float, *, may_be_zero: bool = False) -> Callable[[str], Any]:
@@ -94,6 +95,7 @@ def add_hyperparameters(parser: argparse.ArgumentParser) -> None:
         group = parser.add_argument_group(model.title())
         for setting in model.settings:
             _add_setting(group.add_argument, setting, model.default(setting.name))
+    weighing.add_arguments(parser)
 
 
 def _add_setting(add: Callable[..., Any], setting: Setting, default: Any) -> None:
@@ -104,10 +106,12 @@ def _add_setting(add: Callable[..., Any], setting: Setting, default: Any) -> Non
     amount = {"type": number(may_be_zero=setting.may_be_zero)}
     how: dict[str, dict[str, Any]] = {
         "weight": amount,
+        "number": amount,
         "band": {**amount, "nargs": 2, "metavar": ("LOW", "HIGH")},
         "choice": {"choices": tuple(setting.choices)},
     }
-    add(f"--{setting.name}", **how[setting.kind], help=f"{setting.meaning} (default {default})")
+    said = setting.meaning if default is None else f"{setting.meaning} (default {default})"
+    add(f"--{setting.name}", **how[setting.kind], help=said)
 
 
 def add_judging(
@@ -145,13 +149,14 @@ def add_judging(
 
 
 def read_options(arguments: argparse.Namespace) -> ReadOptions:
-    given = {field.name: getattr(arguments, field.name) for field in fields(ReadOptions)}
+    given = {field.name: getattr(arguments, field.name, None) for field in fields(ReadOptions)}
     typed: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in given.items()}
     return ReadOptions(**typed)
 
 
 def load_split(arguments: argparse.Namespace) -> Split:
     data = datasets.load(arguments.data, read_options(arguments))
+    weighing.require_features(data, dict(getattr(arguments, "penalty_factor", ())))
     scaled = data.standardised() if arguments.standardise else data
     return datasets.split(scaled, arguments.labeled, arguments.seed)
 
@@ -161,9 +166,24 @@ def given_settings(arguments: argparse.Namespace, model: str) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
+def require_used(arguments: argparse.Namespace, models: Collection[str]) -> None:
+    """Refuse a sibling's option where its model is not posed, lest it seem to have been judged."""
+    posed = {each.name for key in models for each in MODELS[key].settings}
+    for model in MODELS.values():
+        for each in model.settings:
+            if each.since > 1 and each.name not in posed and getattr(arguments, each.name):
+                raise InputError(f"--{each.name} is not a setting of {MODELS[min(models)].title()}")
+    if arguments.penalty_factor and "lam1" not in posed:
+        raise InputError("--penalty-factor applies to the S3VM alone")
+
+
 def s3vm_problem(arguments: argparse.Namespace, split: Split) -> S3VMProblem:
-    return split.s3vm_problem(**given_settings(arguments, "s3vm"))
+    settings = given_settings(arguments, "s3vm")
+    problem = split.s3vm_problem(class_weights=arguments.class_weights, **settings)
+    factors = dict(arguments.penalty_factor)
+    return weighing.with_factors(problem, split.dataset, factors) if factors else problem
 
 
 def zero_one_problem(arguments: argparse.Namespace, data: Dataset) -> ZeroOneProblem:
-    return data.zero_one_problem(**given_settings(arguments, "l01"))
+    settings = given_settings(arguments, "l01")
+    return data.zero_one_problem(class_weights=arguments.class_weights, **settings)

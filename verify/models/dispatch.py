@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from svmproblems import Problem
+from svmproblems.errors import UnsupportedError
 from verify.audits.answers import checked_tolerance
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.s3vm_references import InnerSolver
@@ -40,3 +41,14 @@ def audit(
     tolerance = checked_tolerance(tolerance)
     options = AuditOptions(tolerance, solver, time_limit, exact, candidates, inner_solver)
     return rules_for(problem).audit(answer, options)
+
+
+def audit_what_can_be(problem: Problem, answer: Any, **options: Any) -> tuple[Audit, list[str]]:
+    """`audit`, but where no exact model takes this variant, a line says so and the rest is done."""
+    try:
+        return audit(problem, answer, **options), []
+    except UnsupportedError as error:
+        if options.get("exact") is None:
+            raise
+        options["exact"] = None
+        return audit(problem, answer, **options), [f"Left out: --exact ({error})."]

@@ -44,6 +44,11 @@ class Rules(ABC, Generic[Posed]):
     @abstractmethod
     def suite() -> Iterator[Entry]: ...
 
+    @staticmethod
+    @abstractmethod
+    def siblings() -> Iterator[Entry]:
+        """A case of every variant of the model."""
+
     @abstractmethod
     def audit(self, answer: Any, options: AuditOptions) -> Audit: ...
 

@@ -18,7 +18,12 @@ from verify.certificates import s3vm, surface
 from verify.certificates.kkt import kkt_residuals
 from verify.certificates.subgradients import Subdifferential
 from verify.models.rules import AuditOptions, MultiplierConditions, Rules
-from verify.models.s3vm_suite import subproblems, whole_problems
+from verify.models.s3vm_suite import (
+    sibling_problems,
+    sibling_subproblems,
+    subproblems,
+    whole_problems,
+)
 
 # Beyond this estimate of CVXPY's first iteration, loading the compiled solver is the quicker way.
 _SLOW_REFERENCE = 0.5
@@ -51,6 +56,7 @@ class _QuadraticRules(Rules[Quadratic]):
 class SubproblemRules(_QuadraticRules[Subproblem]):
     is_convex = True
     suite = staticmethod(subproblems)
+    siblings = staticmethod(sibling_subproblems)
 
     def audit(self, answer: Any, options: AuditOptions) -> Audit:
         tolerance, references = options.tolerance, _references(options)
@@ -73,6 +79,7 @@ class SubproblemRules(_QuadraticRules[Subproblem]):
 
 class S3VMRules(_QuadraticRules[S3VMProblem]):
     suite = staticmethod(whole_problems)
+    siblings = staticmethod(sibling_problems)
 
     def audit(self, answer: Any, options: AuditOptions) -> Audit:
         tolerance, references = options.tolerance, _references(options)

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from svmproblems import S3VMProblem, Subproblem
+from svmproblems.terms import Loss, Penalty
 from verify.certificates.subgradients import Subdifferential
 from verify.certificates.surface import lifted_rows
-from verify.models.small_rows import Entry, small_rows
+from verify.models.small_rows import Entry, small_rows, uneven
 
 
 def _s3vm(
@@ -94,3 +95,31 @@ def whole_problems() -> Iterator[Entry]:
     yield "lam_above_lam1", "lam is twice lam1", _s3vm(23, c1=4, lam=0.2, lam1=0.1), 2.0
     yield "wide", "36 coefficients for 16 rows", _s3vm(24, 6, 10, features=7), 0.5
     yield "bad_scaling", "columns of size 0.1 to 20", _mapped(_s3vm(25), np.diag([0.1, 1, 20])), 0.3
+
+
+def _sibling_steps() -> Iterator[tuple[str, str, S3VMProblem]]:
+    """The variants that change the form of (18). A penalty changes only w̄."""
+    for loss in Loss.choices:
+        if loss != S3VMProblem.loss:
+            yield loss, f"the loss {loss}", _s3vm(40, c2=0.3, loss=loss)
+    priced = _s3vm(41, c1=uneven(12), c2=0.2 * uneven(24))
+    yield "row_costs", "a cost for each row, some of them zero", priced
+    yield "slopes", "a slope for each coefficient", _s3vm(42, lam1=uneven(10) / 4)
+    yield "free_intercept", "c is not penalised", _s3vm(43, lam=5, lam1=1, penalise_intercept=False)
+
+
+def sibling_subproblems() -> Iterator[Entry]:
+    for name, description, problem in _sibling_steps():
+        yield name, description, _linearised(problem), 0.5
+
+
+def sibling_problems() -> Iterator[Entry]:
+    for name, description, problem in _sibling_steps():
+        yield name, description, problem, 0.5
+    for name, penalty in Penalty.choices.items():
+        if name != S3VMProblem.penalty:
+            rule = penalty.shape_rule
+            shape = rule and (rule.default or rule.above + (3 if rule.whole else 0.5))
+            problem = _s3vm(44, lam1=0.3, penalty=name, shape=shape)
+            yield f"penalty_{name}", f"the penalty {name}", problem, 0.5
+    yield "balance", "70% to 80% must be positive", _s3vm(45, c2=0.3, balance=(0.7, 0.8)), 0.5

@@ -20,3 +20,8 @@ def small_rows(seed: int, count: int, features: int, bend: float = 0.6) -> tuple
     y = np.resize([1.0, -1.0], count)
     X = random.normal(size=(count, features)) * (1 + bend * y[:, None] / 2)
     return (X + y[:, None] * np.linspace(0.9, 0.2, features) + 0.3).round(3), y
+
+
+def uneven(count: int) -> Array:
+    """Weights with a period of five, so that both classes get each of them."""
+    return np.resize([1.0, 0.25, 3.0, 0.0, 0.5], count)

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from svmproblems import ZeroOneProblem
-from verify.models.small_rows import Entry, small_rows
+from svmproblems.terms import Norm
+from verify.models.small_rows import Entry, small_rows, uneven
 
 
 def problems() -> Iterator[Entry]:
@@ -23,3 +24,13 @@ def problems() -> Iterator[Entry]:
     yield "wide", "25 features for 12 rows", problem(33, 12, 25), 0.5
     yield "bad_scaling", "columns of size 0.05 to 100", replace(base, X=X * [100, 1, 0.05]), 0.5
     yield "ties", "whole numbers: many rows on the margin", replace(base, X=X.round()), 0.5
+
+
+def sibling_problems() -> Iterator[Entry]:
+    X, y = small_rows(46, 30, 3, bend=0.0)
+    for norm in Norm.choices:
+        suffix = "" if norm == ZeroOneProblem.norm else f"_{norm}"
+        if suffix:
+            yield f"norm{suffix}", f"the norm {norm}", ZeroOneProblem(X, y, 2.0, norm), 1.0
+        priced = ZeroOneProblem(X, y, 2 * uneven(30), norm)
+        yield f"row_costs{suffix}", "a price for each row, some of them zero", priced, 0.5

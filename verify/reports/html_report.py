@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from matplotlib.figure import Figure
 
+from svmproblems.models import in_brief
 from verify import plots
 from verify.audits import display
 from verify.audits.verdicts import Verdict
@@ -51,7 +52,7 @@ def render(report: Report) -> str:
         run_header=terminal.run_header,
         run_rows=lambda runs: map(terminal.run_row, runs),
         cell_text=text.cell_text,
-        setting=text.setting,
+        setting=in_brief,
     )
 
 

@@ -43,7 +43,7 @@ def _section(section: Section) -> dict[str, Any]:
 
 def _audit(audit: Audit) -> dict[str, Any]:
     claimant = audit.interval.solver if audit.interval else None
-    fields = _fields(audit, without=("checks",))
+    fields = _fields(audit, without=("checks", "witness"))
     return {"verdict": audit.verdict, **fields, "lower_claimed_by": claimant}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from svmproblems import Status
+from svmproblems.models import in_brief
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.reports import text
 from verify.reports.record import Cell, DataSummary, Descent, Report, RunRow, Section
@@ -57,7 +58,7 @@ class _Writer:
 
     def section(self, section: Section) -> Iterator[str]:
         settings = ", ".join(
-            f"{name}={text.setting(value)}" for name, value in section.settings.items()
+            f"{name}={in_brief(value)}" for name, value in section.settings.items()
         )
         yield from self.say(f"{section.title}: {settings}" if settings else section.title)
         if section.audits:

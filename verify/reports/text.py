@@ -56,13 +56,6 @@ def cell_text(cell: Cell) -> str:
     return f"{cell:,}" if isinstance(cell, int) else f"{cell:.7g}"
 
 
-def setting(value: object) -> str:
-    """A weight that was computed is cut to six digits."""
-    if isinstance(value, tuple):
-        return f"({', '.join(map(setting, value))})"
-    return str(float(f"{value:.6g}") if isinstance(value, float) else value)
-
-
 def columns(rows: Sequence[Sequence[Cell]], encoding: str = "utf-8", indent: int = 2) -> list[str]:
     """The rows, a line each, with their cells aligned."""
     texts = [[printable(cell_text(cell), encoding) for cell in row] for row in rows]

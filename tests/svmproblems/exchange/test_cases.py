@@ -31,7 +31,7 @@ def read(fields, tmp_path):
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_every_case_of_the_suite_comes_back_bit_for_bit(suffix, tmp_path):
-    for case in suite.cases():
+    for case in suite.cases(family=True):
         case = replace(case, start=suggested_start(case.problem, 0.5))
         write_case(tmp_path / f"case{suffix}", case)
         back = read_case(tmp_path / f"case{suffix}")
@@ -76,6 +76,26 @@ def test_a_square_matrix_in_json_is_never_turned_or_assumed_in_silence(tmp_path)
     assert settled.X.tolist() == [[1, 3], [2, 4], [5, 8], [6, 9], [7, 0]]
 
 
+@pytest.mark.parametrize(
+    ("name", "version"),
+    {
+        **dict.fromkeys(["s3vm_easy", "s3vm_balance", "s3vm_penalty_l1", "l01_easy"], 1),
+        **dict.fromkeys(["s3vm_squares", "s3vm_penalty_scad", "subproblem_slopes"], 2),
+        **dict.fromkeys(["l01_norm_l2", "l01_row_costs"], 2),
+    }.items(),
+)
+def test_only_a_case_that_version_1_cannot_hold_is_of_version_2(name, version, tmp_path):
+    write_case(path := tmp_path / "case.json", suite.case(name))
+    assert json.loads(path.read_text())["format_version"] == version
+
+
+def test_a_stored_file_of_version_2_opens_whole():
+    problem = read_case(Path(__file__).with_name("version_2") / "s3vm.json").problem
+    assert (problem.loss, problem.penalty, problem.shape) == ("squared_hinge", "mcp", 2.5)
+    assert problem.costs.tolist() == [2, 3, 0.5, 0]
+    assert problem.penalty_term.slope.tolist() == [0.25, 0, 1]
+
+
 @pytest.mark.parametrize("name", ["subproblem.mat", "s3vm.json", "l01.npz"])
 def test_files_of_version_1_open_whole(name):
     case = read_case(path := Path(__file__).with_name("version_1") / name)
@@ -93,14 +113,16 @@ def test_files_of_version_1_open_whole(name):
         ({"model": None}, "which model it poses"),
         ({"model": "svm"}, "model must be one of"),
         ({"lam1": None}, "no field lam1"),
-        ({"c1": [1, 2]}, "c1 must be one number"),
+        ({"c1": [1, 2, 3]}, "c1"),
+        ({"lam": [1, 2]}, "lam must be one number"),
+        ({"norm": "l2"}, "has no field norm"),
         ({"surfase": "linear"}, "has no field surfase"),
-        ({"loss": "squared_hinge", "class_weight": [1, 2]}, "has no field loss, class_weight"),
+        ({"loss": "squared_hinge", "class_weight": [1, 2]}, "has no field class_weight"),
         ({"c1": -1}, "c1"),
         ({"y": [1, 0]}, "y"),
         ({"X_labeled": [[1, 2, 3], [4]]}, "array of real numbers"),
         ({"model": "subproblem"}, "no field w_bar"),
-        ({"format_version": 2}, "upgrade svmverify"),
+        ({"format_version": 3}, "upgrade svmverify"),
         ({"penalise_intercept": 2}, "true or false"),
     ],
 )

@@ -45,7 +45,7 @@ def write(run):
 @pytest.fixture
 def short_suite(monkeypatch):
     cases = [suite.case(f"subproblem_{name}") for name in ("easy", "diagonal", "linear")]
-    monkeypatch.setattr(suite, "cases", lambda _: cases)
+    monkeypatch.setattr(suite, "cases", lambda _, family: cases)
 
 
 @pytest.mark.parametrize("name", ["no_such_folder/solver.py", "algorithms.py", "cvxmodels.py"])
@@ -120,7 +120,7 @@ def test_a_solver_that_changes_folder_does_not_move_the_outputs(run, write):
 def test_a_solver_of_the_papers_model_passes_the_suite(run, write):
     write("papers.py", PAPERS)
     outcome = run("check --solver papers.py:solve")
-    assert (outcome.code, outcome.text.endswith("pass, 2 skipped)")) == (0, True)
+    assert (outcome.code, outcome.text.endswith("pass, 7 skipped)")) == (0, True)
     assert "subproblem_diagonal skipped - surface = 'diagonal'" in outcome.text
 
 

@@ -39,7 +39,14 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
         help="run this Python solver (or FILE.py:FUNCTION) on CASE, or else on the suite",
     )
     add("--model", choices=tuple(MODELS), help="the suite's part for --solver (default subproblem)")
-    add("--paper-only", action="store_true", help="skip the suite's variants of the paper's model")
+    choose = parser.add_mutually_exclusive_group().add_argument
+    choose("--paper-only", action="store_true", help="skip the suite's variants of the model")
+    choose(
+        "--family",
+        action="store_true",
+        help="the function follows every setting of the problem that it takes, and accepts "
+        "vectors of costs and slopes: try it on the suite's sibling models too",
+    )
     options.add_judging(parser, time_limit=60.0, solver_option="--reference")
     output.add_arguments(parser).add_argument(
         "--csv", metavar="FILE", help="write the table of verdicts (a workbook, if FILE is .xlsx)"
@@ -54,8 +61,9 @@ def _run(arguments: argparse.Namespace) -> Verdict:
         raise InputError("--solver gives the answers: name no ANSWER and no --trace")
     if arguments.model and arguments.case:
         raise InputError("--model chooses from the suite: a case says which model it poses")
-    if arguments.paper_only and arguments.case:
-        raise InputError("--paper-only chooses from the suite: every case that you name is judged")
+    if (arguments.paper_only or arguments.family) and arguments.case:
+        option = "--family" if arguments.family else "--paper-only"
+        raise InputError(f"{option} chooses from the suite: every case that you name is judged")
 
     from verify.commands.check import work
 

@@ -124,12 +124,14 @@ def _jobs_by_name(
 
 def _solver_plan(arguments: argparse.Namespace, judge: Judge) -> MarkingPlan:
     paths = [] if arguments.case is None else _case_paths(Path(arguments.case))
-    cases = list(map(read_case, paths)) or suite.cases(arguments.model or "subproblem")
+    cases = list(map(read_case, paths)) or suite.cases(arguments.model or "subproblem", family=True)
     with contextlib.redirect_stdout(sys.stderr):
         solver = loading.load(arguments.function)
     attempt: Callable[..., Finding | Skipped] = solvers.try_solver
     if not paths:
-        attempt = partial(solvers.try_on_suite, variants=not arguments.paper_only)
+        attempt = partial(
+            solvers.try_on_suite, variants=not arguments.paper_only, family=arguments.family
+        )
     around = solver.surroundings.entered
     return MarkingPlan(
         jobs=[

@@ -18,6 +18,7 @@ python -m verify.compare heart
 python -m verify.compare sonar --model s3vm --seed 3 --solver SCS
 python -m verify.compare iris --exact 10 --json report.json
 python -m verify.compare heart --sgs-max-iterations 5
+python -m verify.compare heart --penalty scad --loss squared_hinge --norm l2
 python -m verify.compare wine.csv --label quality --classes 5 6 --drop id
 python -m verify.compare survey.xlsx --unlabeled '?' --predictions labels.csv
 """
@@ -68,6 +69,8 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
 def _run(arguments: argparse.Namespace) -> Verdict:
     is_file = arguments.data.lower() not in datasets.NAMES
     output.check_paths(arguments, arguments.predictions, inputs=[Path(arguments.data)] * is_file)
+    posed = ["s3vm", "l01"] if arguments.model == "both" else [arguments.model]
+    options.require_used(arguments, posed)
     backends.require(arguments.solver)
     if arguments.exact is not None and arguments.model != "l01":
         backends.require("SCIP")
@@ -110,7 +113,10 @@ def _compare(job: Comparison) -> tuple[list[Compared], Compared]:
             found += models.s3vm(replace(job, reserve=later))
         if arguments.model != "s3vm":
             found += models.zero_one(job)
-        if arguments.predictions is None or predictions.weights_were_set(arguments):
+        if arguments.predictions is None:
+            return found, found[0]
+        job.leave_out(*predictions.unfollowed(arguments))
+        if not predictions.come_from_the_classifier(arguments):
             return found, found[0]
         predictor = predictions.by_estimator(job)
     return [*found, predictor], predictor

@@ -4,22 +4,26 @@ import argparse
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from svmproblems import S3VMProblem, Status
+from svmproblems import Problem, S3VMProblem, Status, ZeroOneProblem
 from svmproblems.datasets import Split
+from svmproblems.models import model_of
 from svmproblems.validation import Array
 from verify.audits.verdicts import Audit
 from verify.commands.console import Announce
 from verify.reports.record import Section
 
+_USUAL_SETTINGS = ("c", "c1", "c2", "lam", "lam1", "surface", "penalty")
+
 
 @dataclass
 class ReferenceAccount:
-    """The time that the references may use, and what they left out, with the reasons."""
+    """The time that the references may use, and what was left out, with the reasons."""
 
     seconds: float
     spent: float = 0.0
     left_out: dict[str, None] = field(default_factory=dict)
     reasons: dict[str, None] = field(default_factory=dict)
+    unsupported: dict[str, None] = field(default_factory=dict)
 
     def record(self, task: str, status: Status | None, note: str = "") -> None:
         """A reference that did not come to an end has checked nothing."""
@@ -29,9 +33,10 @@ class ReferenceAccount:
 
     def caveats(self) -> tuple[str, ...]:
         if not self.left_out:
-            return ()
+            return tuple(self.unsupported)
         why = "; ".join(self.reasons) if self.seconds else "--time-limit 0"
-        return (f"Left out, wholly or in part: CVXPY on {', '.join(self.left_out)} ({why}).",)
+        stopped = f"Left out, wholly or in part: CVXPY on {', '.join(self.left_out)} ({why})."
+        return (*self.unsupported, stopped)
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,17 @@ class Comparison:
             "time_limit": self.seconds(share),
         }
 
+    def leave_out(self, *lines: str) -> None:
+        """For what cannot take this variant of the model."""
+        self.account.unsupported |= dict.fromkeys(lines)
+
+    def audit(self, problem: Problem, answer: Any, share: float, **options: Any) -> Audit:
+        from verify.models.dispatch import audit_what_can_be
+
+        judged, left_out = audit_what_can_be(problem, answer, **options, **self.judging(share))
+        self.leave_out(*left_out)
+        return self.charged(judged)
+
     def charged(self, audit: Audit) -> Audit:
         for run in audit.references:
             self.account.spent += run.seconds
@@ -72,15 +88,13 @@ class Compared(NamedTuple):
     caveats: tuple[str, ...] = ()
 
 
-def s3vm_settings(problem: S3VMProblem) -> dict[str, Any]:
-    usual = ("c1", "c2", "lam", "lam1", "surface", "penalty")
-    unusual = [
-        name
-        for name in ("balance", "penalise_intercept")
-        if getattr(problem, name) != getattr(S3VMProblem, name)
-    ]
-    settings = {name: getattr(problem, name) for name in (*usual, *unusual)}
-    return {"labeled": problem.n_labeled, "unlabeled": problem.n_unlabeled, **settings}
+def shown_settings(problem: S3VMProblem | ZeroOneProblem) -> dict[str, Any]:
+    """The counts of rows, the usual settings, and any other that departs from the paper's."""
+    model = model_of(problem)
+    shown = {*_USUAL_SETTINGS, *model.departures(problem)}
+    counts = {"labeled": problem.n_rows - problem.n_unlabeled}
+    counts |= {"unlabeled": problem.n_unlabeled} if model.assigns else {}
+    return counts | {name: x for name, x in model.settings_of(problem).items() if name in shown}
 
 
 def brief(audit: Audit) -> Audit:

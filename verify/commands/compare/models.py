@@ -45,7 +45,9 @@ def zero_one(job: Comparison) -> list[Compared]:
     )
     name = sample.named(part, supervised, arguments.seed)
     solvers = "CVXPY" if arguments.time_limit is None else "a second comparison"
-    caveat = f"L0/1-SSVM: {solvers} ran on {name}. Our solver is judged on all the data too."
+    caveat = (
+        f"{whole.section.title}: {solvers} ran on {name}. Our solver is judged on all the data too."
+    )
     return [whole, _of_sample(on_part, caveat)]
 
 

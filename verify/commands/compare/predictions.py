@@ -8,20 +8,51 @@ from typing import Any
 
 import numpy as np
 
-import verify
 from svmproblems import files
 from svmproblems.datasets import Dataset
 from svmproblems.models import MODELS
 from svmproblems.validation import Array
 from verify.commands import options
-from verify.commands.compare.job import Compared, Comparison, s3vm_settings
+from verify.commands.compare.job import Compared, Comparison, shown_settings
 from verify.reports.record import RunRow, Section
 
 
-def weights_were_set(arguments: argparse.Namespace) -> bool:
-    model = MODELS["l01" if arguments.model == "l01" else "s3vm"]
-    given = options.given_settings(arguments, model.key)
-    return any(each.kind == "weight" and each.name in given for each in model.settings)
+def _model(arguments: argparse.Namespace) -> str:
+    return "l01" if arguments.model == "l01" else "s3vm"
+
+
+def _classifier(arguments: argparse.Namespace) -> Any:
+    from algorithms import estimators
+
+    if _model(arguments) == "l01":
+        return estimators.ZeroOneSVM(effort=arguments.effort)
+    return estimators.QuadraticS3VM()
+
+
+def _beyond_the_classifier(arguments: argparse.Namespace) -> list[str]:
+    taken = _classifier(arguments).get_params()
+    names = [x for x in options.given_settings(arguments, _model(arguments)) if x not in taken]
+    names += [x for x in ("weights", "class_weights", "penalty_factor") if getattr(arguments, x)]
+    return [f"--{name.replace('_', '-')}" for name in names]
+
+
+def come_from_the_classifier(arguments: argparse.Namespace) -> bool:
+    """It picks its own weights, so it serves only where none is given and it follows the rest."""
+    given = options.given_settings(arguments, _model(arguments))
+    weights = {each.name for each in MODELS[_model(arguments)].settings if each.kind == "weight"}
+    return not (weights & set(given) or _beyond_the_classifier(arguments))
+
+
+def unfollowed(arguments: argparse.Namespace) -> Iterator[str]:
+    """What a user could wrongly believe about the predictions."""
+    if beyond := _beyond_the_classifier(arguments):
+        yield (
+            "The predictions are those of the model that was compared, at its weights: "
+            f"the classifier does not take {', '.join(beyond)}."
+        )
+    if arguments.model == "both" and (other := options.given_settings(arguments, "l01")):
+        names = ", ".join(f"--{name}" for name in other)
+        yield f"The predictions are the S3VM's. For those that follow {names}, add --model l01."
 
 
 def by_estimator(job: Comparison) -> Compared:
@@ -29,18 +60,14 @@ def by_estimator(job: Comparison) -> Compared:
     job.announce("fitting the classifier for the predictions")
     from sklearn.exceptions import ConvergenceWarning
 
-    from algorithms import estimators, solve_subproblem
+    from algorithms import solve_subproblem
 
     arguments, split, data = job.arguments, job.split, job.split.dataset
     common = {"standardise": arguments.standardise, "unlabeled": 0, "random_state": arguments.seed}
     y, supervised = data.y.copy(), arguments.model == "l01"
-    model: Any
-    if supervised:
-        model = estimators.ZeroOneSVM(effort=arguments.effort, **common)
-    else:
-        given = options.given_settings(arguments, "s3vm")
-        given.pop("penalise_intercept", None)
-        model = estimators.QuadraticS3VM(**given, **common)
+    given = options.given_settings(arguments, _model(arguments))
+    model = _classifier(arguments).set_params(**given, **common)
+    if not supervised:
         y[split.unlabeled] = 0
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the audit says so
@@ -50,13 +77,12 @@ def by_estimator(job: Comparison) -> Compared:
     signs = predicted_signs(values)
 
     job.announce("judging the classifier's fit")
-    audit = verify.audit(problem, fit, inner_solver=solve_subproblem, **job.judging(1.0))
-    audit = replace(job.charged(audit), subject=f"The fit of {name}")
+    audit = job.audit(problem, fit, 1.0, inner_solver=solve_subproblem)
+    audit = replace(audit, subject=f"The fit of {name}")
     if supervised:
-        settings = {"labeled": problem.n_rows, "c": problem.c}
         error: float | None = float(np.mean((signs != y)[y != 0]))
     else:
-        settings, error = s3vm_settings(problem), split.error(signs[split.unlabeled])
+        error = split.error(signs[split.unlabeled])
     run = RunRow(
         task="predict",
         solver=name,
@@ -69,7 +95,7 @@ def by_estimator(job: Comparison) -> Compared:
     )
     section = Section(
         title="The classifier for the predictions",
-        settings=settings,
+        settings=shown_settings(problem),
         audits=(audit,),
         runs=(run,),
         error_on="training" if supervised else "unlabeled",

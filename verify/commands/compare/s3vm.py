@@ -10,10 +10,10 @@ import numpy as np
 
 import algorithms
 import cvxmodels
-import verify
 from algorithms import lift
 from cvxmodels.sizes import first_iteration_seconds
 from svmproblems import S3VMProblem, S3VMResult, Status, SubproblemResult, TooLargeError
+from svmproblems.errors import UnsupportedError
 from svmproblems.traces import DCAStep
 from svmproblems.validation import Array
 from verify.audits.dca import audit_dca
@@ -22,7 +22,7 @@ from verify.audits.verdicts import Audit, Check
 from verify.certificates.s3vm import objective, subproblem_objective
 from verify.certificates.surface import decision_values
 from verify.commands.compare import limits
-from verify.commands.compare.job import Compared, Comparison, brief, joined, s3vm_settings
+from verify.commands.compare.job import Compared, Comparison, brief, joined, shown_settings
 from verify.commands.compare.predictions import predicted_signs
 from verify.reports.record import Descent, FittedSurface, ResidualHistory, RunRow, Section
 
@@ -53,8 +53,12 @@ def compare_s3vm(
     fits: dict[str, S3VMResult | RunRow] = {"fast solver": fast}
     paper = None
     if with_sgs:
-        paper = _fit(problem, job, "sgs_admm", **_sgs_limits(job), trace=True)
-        fits = {"sGS-ADMM": paper, **fits}
+        try:
+            paper = _fit(problem, job, "sgs_admm", **_sgs_limits(job), trace=True)
+        except UnsupportedError as error:
+            job.leave_out(f"Left out: DCA with sGS-ADMM ({error}).")
+        else:
+            fits = {"sGS-ADMM": paper, **fits}
     if cross_check:
         solve = functools.partial(cvxmodels.solve_s3vm, problem)
         fits[arguments.solver] = _reference(problem, job, arguments.solver, _WHOLE, 0.45, solve)
@@ -76,7 +80,7 @@ def compare_s3vm(
     cold = [Audit(subject="One subproblem, from cold", checks=tuple(stopped))] if stopped else []
     section = Section(
         title="S3VM",
-        settings=s3vm_settings(problem),
+        settings=shown_settings(problem),
         audits=(*audits, *cold),
         runs=(*runs, *timed),
         error_on="unlabeled",
@@ -169,15 +173,15 @@ def _audit(
         check = Check.converged(run.solver, run.status, run.iterations)
         parts = [Audit(subject=subject, checks=(check,), notes=tuple(_stops(fit)))]
     else:
-        answer = verify.audit(
+        answer = job.audit(
             problem,
             fit,
+            0.3,
             candidates=[x for x in fits.values() if x is not fit and np.isfinite(x.w).all()],
             inner_solver=algorithms.solve_subproblem,
             exact=exact,
-            **job.judging(0.3),
         )
-        parts = [job.charged(answer)]
+        parts = [answer]
     if finished := list(itertools.takewhile(_was_solved, fit.trace)):
         job.announce(f"replaying the steps of {subject}")
         reference = fits.get(job.arguments.solver)

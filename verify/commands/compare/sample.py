@@ -23,15 +23,17 @@ def sampled(split: Split, surface: Surface, seed: int) -> Split:
     size = min(rows, limits.sample_rows(coefficient_count(width, surface)))
     labels = max(size * len(split.labeled) // rows, round(_LABELED_SHARE * size))
     shuffled = rng.permutation(split.labeled)
+    if data.weights is not None:  # a row that costs nothing cannot stand for its class
+        shuffled = shuffled[np.argsort(data.weights[shuffled] == 0, kind="stable")]
     one_of_each = np.unique(data.y[shuffled], return_index=True)[1]
     labeled = np.append(shuffled[one_of_each], np.delete(shuffled, one_of_each))[: max(labels, 2)]
     unlabeled = rng.permutation(split.unlabeled)[: size - len(labeled)]
 
     chosen = np.sort(np.append(labeled, unlabeled))
     names = tuple(data.feature_names[j] for j in columns)
-    part = replace(
-        data, X=data.X[np.ix_(chosen, columns)], y=data.y[chosen], feature_names=names, kept=None
-    )
+    X = data.X[np.ix_(chosen, columns)]
+    weights = None if data.weights is None else data.weights[chosen]
+    part = replace(data, X=X, y=data.y[chosen], feature_names=names, kept=None, weights=weights)
     is_labeled = np.isin(chosen, labeled)
     return Split(part, np.flatnonzero(is_labeled), np.flatnonzero(~is_labeled))
 

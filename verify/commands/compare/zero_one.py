@@ -8,19 +8,19 @@ import numpy as np
 import algorithms
 from algorithms.zero_one import iteration_limit
 from svmproblems import Status, TooLargeError, ZeroOneProblem
+from svmproblems.errors import UnsupportedError
 from svmproblems.zero_one_records import ZeroOneResult
 from verify.audits.verdicts import Audit
-from verify.audits.zero_one import audit_zero_one
 from verify.audits.zero_one_admm import audit_admm, audit_trace
 from verify.audits.zero_one_ladder import Rung, ladder
+from verify.certificates.norms import NORMS
 from verify.commands.compare import limits
-from verify.commands.compare.job import Compared, Comparison, brief, joined
+from verify.commands.compare.job import Compared, Comparison, brief, joined, shown_settings
 from verify.commands.compare.predictions import predicted_signs
 from verify.reports.record import Cell, FittedSurface, ResidualHistory, RunRow, Section, Table
 
 _LADDER = "the L0/1 relaxations"
 _BOUNDS = {"lower": "lower bound", "upper": "upper bound", "none": "no bound"}
-_HEADER = ("relaxation or point", "kind", "value", "which is", "(12) there", "seconds", "status")
 
 
 def compare_zero_one(
@@ -34,8 +34,8 @@ def compare_zero_one(
     """If a sample follows, the ADMM may leave it to that run to show that it converges."""
     arguments = job.arguments
     # Keep compiling and loading out of the time that is reported.
-    algorithms.solve_zero_one(ZeroOneProblem(np.eye(2), np.array([1.0, -1.0]), 9.0))
-    job.announce("solving the L0/1-SSVM")
+    algorithms.solve_zero_one(ZeroOneProblem(np.eye(2), np.array([1.0, -1.0]), 9.0, problem.norm))
+    job.announce(f"solving the {problem.norm_term.model}")
     usual = iteration_limit(problem) * (1 if sample_follows else limits.ZERO_ONE_PATIENCE)
     fit = algorithms.solve_zero_one(
         problem,
@@ -47,7 +47,7 @@ def compare_zero_one(
     assert fit.admm is not None
 
     job.announce("judging the L0/1 answer")
-    answer = job.charged(audit_zero_one(problem, fit, exact=exact, **job.judging(0.6)))
+    answer = job.audit(problem, fit, 0.6, exact=exact)
     job.announce("checking the blocks of the L0/1 ADMM")
     judging, caveats = job.judging(0.4, cross_check=cross_check), []
     if sample_follows and fit.admm.status is Status.ITERATION_LIMIT:
@@ -62,8 +62,8 @@ def compare_zero_one(
     tables, notes = _ladder(problem, fit, answer, job) if cross_check else ((), ())
 
     section = Section(
-        title="L0/1-SSVM",
-        settings={"labeled": problem.n_rows, "c": problem.c},
+        title=problem.norm_term.model,
+        settings=shown_settings(problem),
         audits=(joined("The ADMM, before its finish", brief(admm)), joined("The answer", answer)),
         runs=_runs(problem, fit, answer),
         error_on="training",
@@ -78,12 +78,12 @@ def compare_zero_one(
 def _runs(problem: ZeroOneProblem, fit: ZeroOneResult, answer: Audit) -> tuple[RunRow, RunRow]:
     """A row each, because the finish converges whether or not the ADMM did."""
     assert fit.admm is not None
-    row = functools.partial(RunRow, task="(12)", ours=True)
+    row = functools.partial(RunRow, task=problem.norm_term.equation, ours=True)
     admm = fit.admm
     return (
         row(solver="ADMM", status=admm.status, seconds=admm.seconds, iterations=admm.iterations),
         row(
-            solver="LP finish",
+            solver=f"{NORMS(problem.norm_term).program} finish",
             status=fit.status,
             seconds=fit.seconds - admm.seconds,
             objective=answer.objective,
@@ -99,19 +99,25 @@ def _ladder(
     """The table, or the note that says why there is none."""
     job.announce(f"reference: {_LADDER}")
     # On dense rows Clarabel stalls short of its tolerance on these LPs, and is slower.
-    solver = "HIGHS" if job.arguments.solver == "CLARABEL" else job.arguments.solver
+    is_slow = job.arguments.solver == "CLARABEL" and NORMS(problem.norm_term).program == "LP"
+    solver = "HIGHS" if is_slow else job.arguments.solver
     try:
         rungs = ladder(
             problem, fit, solver=solver, time_limit=job.seconds(), interval=answer.interval
         )
+    except UnsupportedError as error:
+        job.leave_out(f"Left out: the ladder of relaxations ({error}).")
+        return (), ()
     except TooLargeError as error:
         job.account.record(_LADDER, None, str(error))
         return (), (f"The relaxations were not run: {error}",)
     for rung in rungs:
-        if rung.kind != "MILP":  # it has its own time, and an open interval is a result
+        if not rung.kind.startswith("MI"):  # it has its own time, and an open interval is a result
             job.account.spent += rung.seconds
             job.account.record(_LADDER, rung.status)
-    return (Table("The ladder of relaxations", _HEADER, list(map(_rung_row, rungs))),), ()
+    there = f"{problem.norm_term.equation} there"
+    header = ("relaxation or point", "kind", "value", "which is", there, "seconds", "status")
+    return (Table("The ladder of relaxations", header, list(map(_rung_row, rungs))),), ()
 
 
 def _rung_row(rung: Rung) -> tuple[Cell, ...]:
