@@ -1,0 +1,99 @@
+"""A fit in the declaration's own names."""
+
+import math
+
+import numpy as np
+
+from verify.declared.fitting import Fit
+from verify.declared.formula import Part
+from verify.declared.symbols import number
+
+
+def factors(fit: Fit) -> dict[str, float]:
+    """Those that are not as declared. Parts that changed alike go under the name of their whole."""
+    parts = fit.block.parts
+    ratios = dict(zip(parts, map(float, fit.ratios), strict=True))
+    whole = {part.name: part for part in parts if part.mask is None}
+    changed: dict[str, float] = {}
+    for part in (parts[place] for place in fit.changed):
+        changed[part.name] = ratios[part]
+        if part.mask is not None:  # a twin holds what is added on its rows
+            base = whole[part.name.rpartition(" on the ")[0]]
+            changed[part.name] = round(ratios[part] / (base.declared or 1) + ratios[base], 12)
+    wholes: dict[str, list[str]] = {}
+    several = len({part.owner for part in parts if part.role == "dual"}) > 1
+    for part in parts:
+        if part.declared and part.role == "term":
+            wholes.setdefault(part.owner.partition(" (")[0], []).append(part.name)
+            if " (" in part.owner:
+                wholes.setdefault(part.owner, []).append(part.name)
+        elif part.declared and part.role == "penalty":
+            name = "step" if fit.block.is_explicit else "penalty"
+            wholes.setdefault(name + f" in {part.owner}" * several, []).append(part.name)
+    groups = {" on the " + p.name.rpartition(" on the ")[2] for p in parts if p.mask is not None}
+    for suffix in ("", *groups):
+        for name, members in wholes.items():
+            keys = [member + suffix for member in members]
+            if set(keys) <= changed.keys() and len({changed[key] for key in keys}) == 1:
+                value = changed[keys[0]]
+                changed = {name + suffix: value} | {
+                    k: v for k, v in changed.items() if k not in keys
+                }
+    return changed
+
+
+def sentence(fit: Fit) -> str:
+    changed, said = factors(fit), []
+    parts = {part.name: part for part in fit.block.parts}
+    for name, part in parts.items():
+        older = next((p for p in parts.values() if _precedes(p, part)), None)
+        if older and changed.get(name) == 0 and changed.get(older.name) == part.declared:
+            said.append(f"it reads {_noun(older.name, parts)} in place of {_noun(name, parts)}")
+            del changed[name], changed[older.name]
+    for name, value in changed.items():
+        noun, symbol = _noun(name, parts), fit.symbols.name(value)
+        amount = number(value) + " times" + f", which is {symbol}" * bool(symbol)
+        if name in parts and not parts[name].declared and parts[name].mask is None:
+            said.append(f"{noun} enters, weighted {amount}")
+        elif value == 0:
+            dropped = fit.block.is_explicit and name == "dual"
+            said.append(
+                "it is assigned where it should be added to" if dropped else f"{noun} is left out"
+            )
+        else:
+            said.append(
+                f"{noun} has the wrong sign" if value == -1 else f"{noun} is weighted {amount}"
+            )
+    return "; ".join(said) + _hint(fit)
+
+
+def _precedes(older: Part, part: Part) -> bool:
+    same = (older.owner, older.source, older.role) == (part.owner, part.source, part.role)
+    return same and older.age == part.age + 1 and older.mask is part.mask is None
+
+
+def _noun(name: str, parts: dict[str, Part]) -> str:
+    base, on, rows = name.partition(" on the ")
+    if base.startswith(("dual", "old dual")):
+        return "the " + name.replace("dual", "multiplier", 1)
+    if base.startswith(("step", "penalty", "new ", "old ", "older ", "oldest ", "constant")):
+        return f"the {name}"
+    is_tangent = base in parts and parts[base].age == 2
+    return f"{'' if is_tangent else 'the '}{base}{'' if is_tangent else ' term'}{on}{rows}"
+
+
+def _hint(fit: Fit) -> str:
+    """A prox that is taken at v/σ with strength 1, where it should be at v with strength 1/σ."""
+    block, sigma = fit.block, fit.symbols.sigma
+    kinds: dict[str, set[float]] = {"own": set(), "term": set(), "input": set()}
+    for part, ratio in zip(block.parts, fit.ratios, strict=True):
+        if part.declared:
+            kind = "term" if part.role == "term" else "own" if block.is_own(part) else "input"
+            kinds[kind].add(float(ratio))
+    if any(len(values) != 1 for values in kinds.values()):
+        return ""
+    own, term, given = (values.pop() for values in kinds.values())
+    scaled = own and not math.isclose(given, own) and not np.isclose(term, own)
+    if scaled and (math.isclose(term / own, sigma) or math.isclose(term * given, own**2)):
+        return ". So the prox's argument is scaled in place of its strength"
+    return ""
