@@ -10,6 +10,7 @@ from svmproblems import GlobalInterval, Status
 from svmproblems.validation import Array
 from svmproblems.witness import Witness
 from verify.audits.display import templates
+from verify.audits.fitted import FittedSlip
 
 
 class Verdict(StrEnum):
@@ -125,6 +126,8 @@ class Audit:
         grade: for a nonconvex model, how good the answer is, in words.
         interval: what an exact solver claims, if one was asked.
         departure: the first block of a trace that is wrong, if any.
+        departures: the first of each wrong block.
+        slips: the formulas that the wrong blocks of a declared method follow.
         references: the reference solves behind the checks, with their times.
         facts: measured figures that decide no verdict, by name.
         notes: sentences for the reader.
@@ -139,6 +142,8 @@ class Audit:
     grade: str | None = None
     interval: GlobalInterval | None = field(default=None, repr=False)
     departure: BlockComparison | None = None
+    departures: tuple[BlockComparison, ...] = ()
+    slips: tuple[FittedSlip, ...] = ()
     references: tuple[ReferenceRun, ...] = field(default=(), repr=False)
     facts: Mapping[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
