@@ -14,6 +14,7 @@ Values = Mapping[str, Array]
 """Each variable's entries by its name, flat, with a matrix taken column by column."""
 
 RESERVED = ("sigma", "iteration")
+SYMMETRY = "the symmetry of "
 
 
 def named_variables(holders: Iterable[Any]) -> dict[str, cp.Variable]:
@@ -70,7 +71,7 @@ def named_constraints(
     for name, variable in variables.items():
         own = list(variable.domain)
         if variable.ndim == 2 and variable.size > 1 and variable.is_symmetric():
-            own.append(variable == variable.T)
+            named[SYMMETRY + name] = variable == variable.T
         for number, each in enumerate(own, 1):
             named[f"the bound on {name}" if len(own) == 1 else f"bound {number} on {name}"] = each
     return named
@@ -97,8 +98,13 @@ def substitute(node: Any, flat: Mapping[str, Any]) -> Any:
 
 
 def evaluate(expression: cp.Expression, values: Values) -> Array:
-    with np.errstate(all="ignore"):
-        return dense(substitute(expression, values).value).ravel(order="F")
+    """Flat, and NaN outside the domain."""
+    stated = substitute(expression, values)
+    try:
+        with np.errstate(all="ignore"):
+            return dense(stated.value).ravel(order="F")
+    except ValueError:  # such as log_det of a matrix that is not symmetric
+        return np.full(expression.size, np.nan)
 
 
 def dense(matrix: Any) -> Array:

@@ -14,6 +14,7 @@ from cvxpy.atoms.elementwise.power import Power
 from cvxpy.atoms.pnorm import Pnorm
 from cvxpy.atoms.quad_form import QuadForm
 from cvxpy.constraints import Equality, Inequality
+from numpy.typing import NDArray
 from scipy import sparse
 
 from cvxmodels.declarations import Values, dense, evaluate, substitute
@@ -89,7 +90,7 @@ class Kinks:
     def is_constraint(self) -> bool:
         return bool(np.isinf(self.high))
 
-    def at_kink(self, values: Values) -> Array:
+    def at_kink(self, values: Values) -> NDArray[np.bool_]:
         close = np.abs(self.inner(values)) <= _AT_KINK * self.inner.size(values)
         return close & (self.weight != 0)
 
@@ -119,7 +120,7 @@ class Nuclear:
     """The sum of the singular values of some entries. For one column it is their 2-norm."""
 
     variable: str
-    entries: Array
+    entries: NDArray[np.intp]
     weight: float
     kind: str
     is_constraint = False
@@ -256,9 +257,9 @@ def _recognised(node: Any, weight: Array) -> list[Piece]:
     if squared:
         return [_square(first, 2 * weight)]
     if isinstance(node, cp.quad_over_lin) and node.size == 1 and node.args[1].is_constant():
-        return [_square(first, 2 * weight / node.args[1].value)]
+        return [_square(first, 2 * weight / dense(node.args[1].value))]
     if isinstance(node, QuadForm) and node.args[1].is_constant():
-        P = node.args[1].value
+        P: Matrix = node.args[1].value
         return [Square(affine(first), _stored(weight.item() * (P + P.T)))]
     if isinstance(node, cp.abs) or (isinstance(node, cp.norm1) and np.ptp(weight) == 0):
         return [Kinks(affine(first), np.resize(weight, first.size), -1.0, 1.0, "l1")]
@@ -296,8 +297,12 @@ def _jacobians(expression: cp.Expression, values: Values) -> dict[str, Matrix]:
     copies = {each.name(): cp.Variable(each.size) for each in expression.variables()}
     for name, copy in copies.items():
         copy.value = values[name]
-    with np.errstate(all="ignore"):
-        gradients = substitute(expression, copies).grad
+    stated = substitute(expression, copies)
+    try:
+        with np.errstate(all="ignore"):
+            gradients = stated.grad
+    except ValueError:  # outside the domain, most atoms give None and log_det raises
+        gradients = dict.fromkeys(copies.values())
     found = {}
     for name, copy in copies.items():
         M = gradients[copy]

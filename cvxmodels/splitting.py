@@ -121,7 +121,7 @@ class Splitting:
 
     def _check_order(self) -> None:
         known = [*self.variables, *self.coupling]
-        last = {}
+        last: dict[str, str] = {}
         for visit in self.visits:
             if unknown := [name for name in visit.variables if name not in known]:
                 raise InputError(f"order names {unknown[0]}, which is none of {', '.join(known)}")

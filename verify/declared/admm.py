@@ -2,6 +2,7 @@
 it, so that one wrong formula is blamed alone."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -16,15 +17,27 @@ from verify.declared.formula import Block, Step
 from verify.declared.iterates import Iterate
 from verify.declared.shapes import Shape
 
+_OPENING = 6
+
 
 @dataclass(frozen=True, eq=False)
 class _Run:
     reading: Reading
     findings: list[Finding]
+    always_wrong: int
 
     @property
     def wrong(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.departure]
+
+    @property
+    def agrees(self) -> bool:
+        return all(finding.check().verdict is Verdict.PASS for finding in self.findings)
+
+    @property
+    def rank(self) -> float:
+        """A wrong convention makes blocks wrong throughout. One bad iterate does not."""
+        return (self.always_wrong + len(self.wrong)) / 2
 
     @property
     def complexity(self) -> tuple[int, int]:
@@ -38,20 +51,30 @@ class _Replayer:
     seconds: float
 
     def run(self, reading: Reading, most_wrong: float = math.inf) -> _Run | None:
-        """None as soon as more blocks are wrong than that."""
+        """None as soon as more blocks than that are wrong in most of the opening iterations."""
         found: dict[Block, Finding] = {}
+        together = {block: visit.variables for visit, blocks in reading.plan for block in blocks}
+        misses: Counter[Block] = Counter()
+        most, always_wrong = min(_OPENING, len(reading.places) + 1) // 2, 0
         for place in findings.within_time(reading.places, self.seconds):
             for block, step in reading.steps(place):
                 finding = found.setdefault(block, Finding(block))
                 finding.steps.append(step)
-                if finding.departure or not findings.is_tame(step, but=block.layout.places):
+                counted = len(finding.steps) <= _OPENING and misses[block] < most
+                settled = finding.departure and not counted
+                if settled or not findings.is_tame(step, but=together[block]):
                     continue
                 best = argmin.solve(block, step)
                 finding.by_solver |= not best.exact
-                finding.comparisons.append(argmin.compare(block, step, best, self.tolerance))
-                if sum(bool(each.departure) for each in found.values()) > most_wrong:
+                comparison = argmin.compare(block, step, best, self.tolerance)
+                if not finding.departure:
+                    finding.comparisons.append(comparison)
+                if counted and comparison.verdict is Verdict.FAIL:
+                    misses[block] += 1
+                    always_wrong += misses[block] == most
+                if always_wrong > most_wrong:
                     return None
-        return _Run(reading, list(found.values())) if found else None
+        return _Run(reading, list(found.values()), always_wrong) if found else None
 
     def wrong_multipliers(self, reading: Reading) -> set[str]:
         """In the first iterations. They cost nothing, and tell most conventions apart."""
@@ -72,19 +95,29 @@ class _Replayer:
         wrong = {reading: self.wrong_multipliers(reading) for reading in readings}
         ordered = sorted(readings, key=lambda reading: len(wrong[reading]))
         mixed = ordered[0]
-        for name in wrong[ordered[0]]:
+        for name in sorted(wrong[ordered[0]]):
             if fitting := next((each for each in ordered if name not in wrong[each]), None):
                 mixed = mixed.with_form(name, fitting.convention.forms[name])
-        return ordered if mixed is ordered[0] else [ordered[0], mixed, *ordered[1:]]
+        # A multiplier whose own step is wrong shows its convention only in the other blocks.
+        unknown = sorted(set.intersection(*wrong.values())) if len(multipliers) > 1 else []
+        others = [
+            mixed.with_form(name, option.forms[name])
+            for name in unknown
+            for option in options
+            if option.late == mixed.convention.late
+        ]
+        candidates = (ordered[0], mixed, *ordered[1:], *others)
+        return list({str(each.convention): each for each in candidates}.values())
 
     def best_runs(self, first: Reading) -> list[_Run]:
         """The readings in which fewest blocks are wrong."""
         runs: list[_Run] = []
         for reading in self.readings(first):
-            if run := self.run(reading, len(runs[0].wrong) if runs else math.inf):
+            if run := self.run(reading, runs[0].rank if runs else math.inf):
                 if not run.wrong:
                     return [run]
-                runs = [each for each in runs if len(each.wrong) == len(run.wrong)] + [run]
+                best = min(each.rank for each in (*runs, run))
+                runs = [each for each in (*runs, run) if each.rank == best]
         return runs
 
     def by_timing(self, run: _Run, finding: Finding) -> bool:
@@ -161,7 +194,8 @@ def replay_splitting(
             other = Reading(
                 changed, lagrangian.blocks(changed, compiled), records, first.convention
             )
-            if any(replayer.run(each, 0) for each in replayer.readings(other)):
+            again = (replayer.run(each, 0) for each in replayer.readings(other))
+            if any(each and each.agrees for each in again):
                 findings.as_variant(run.findings, variant.title, variant.line)
                 break
     else:

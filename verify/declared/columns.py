@@ -33,7 +33,7 @@ def triangle(block: Block, steps: Sequence[Step]) -> tuple[Array, int]:
         if np.isfinite(raw).all() and size > 0:
             smooth = _where_smooth(block, step, raw / size)
             equations += int((np.abs(smooth).max(axis=1) > 1e-12).sum())
-            R = np.linalg.qr(np.vstack([R, smooth]), mode="r")
+            R = np.asarray(np.linalg.qr(np.vstack([R, smooth]), mode="r"))
     return R, equations
 
 
@@ -43,8 +43,10 @@ def generic(block: Block, step: Step) -> Array:
     rows = []
     for _ in range(2 + 3 * len(block.parts) // block.layout.size):
         a, b, c = ({k: rng.normal(size=len(v)) for k, v in step.ages[0].items()} for _ in range(3))
-        rows.append(np.nan_to_num(block.gradients(replace(step, ages=(a, b, c), rows={}))))
-    return np.linalg.qr(np.vstack(rows), mode="r")
+        found = block.gradients(replace(step, ages=(a, b, c), rows={}))
+        # Outside its domain a term stands for itself by being like no other.
+        rows.append(np.where(np.isfinite(found), found, rng.normal(size=found.shape)))
+    return np.asarray(np.linalg.qr(np.vstack(rows), mode="r"))
 
 
 def moves(block: Block) -> list[Move]:
@@ -103,7 +105,7 @@ def kinked_entries(piece: Opaque, values: Values, layout: Layout) -> Array:
         layout.join(piece.gradient({name: values[name] + sign * v for name, v in nudges.items()}))
         for sign in (1, -1)
     )
-    return ~(np.abs(one - other) <= 1e-4 * np.abs(one).max())
+    return np.abs(one - other) > 1e-4 * np.abs(one).max()
 
 
 def is_smooth(piece: Curved, values: Values, layout: Layout) -> bool:

@@ -67,11 +67,7 @@ class Reading:
     def places(self) -> list[int]:
         """The records that end an iteration which can be replayed."""
         first = 1 + (self.convention.late and "sigma" not in self.records[0])
-        places = [k for k in range(first, len(self.records)) if self._follows(k)]
-        rescaled = any(scaling == RESCALED for scaling, _ in self.convention.forms.values())
-        if rescaled and not self.convention.late:
-            return [k for k in places if self._follows(k + 1)]
-        return places
+        return [k for k in range(first, len(self.records)) if self._follows(k)]
 
     def _follows(self, k: int) -> bool:
         if not 0 < k < len(self.records):
@@ -112,6 +108,8 @@ class Reading:
                 history[name].append(after.get(record, history[name][-1]))
             a, b, c = ({name: v[-age] for name, v in history.items()} for age in (1, 2, 3))
             for block in blocks:
+                if not self._is_known(block, k):
+                    continue
                 rows = self._rows(block, old, latest, self.sigma(k))
                 step = Step(iteration, (a, b, c), self.sigma(k), rows, sigmas)
                 if all(records[name] in after for name in block.layout.places):
@@ -121,6 +119,12 @@ class Reading:
                         argmin.solve(block, step).point
                     ).items():
                         history[name][-1] = entries
+
+    def _is_known(self, block: Block, k: int) -> bool:
+        """A multiplier that was rescaled for a σ which the trace does not hold cannot be read."""
+        if self.convention.late or self._follows(k + 1) or not block.is_explicit:
+            return True
+        return all(self.convention.forms[name][0] != RESCALED for name in block.layout.places)
 
     def _rows(self, block: Block, old: Iterate, new: Iterate, sigma: float) -> dict[str, Array]:
         shapes, masks = self.splitting.shapes, {}

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import cvxpy as cp
 import numpy as np
@@ -58,7 +59,7 @@ class _Replay:
             )
             for name, result in zip(layout.places, results, strict=True)
         ]
-        parts = (*self.g, *(given if self.has_bar else self.h))
+        parts = (*(given if self.has_bar else self.h), *self.g)
         self.step = Finding(Block(self._name("_half" * self.has_half), layout, parts))
         self.boost = Finding(Block(self._name(""), layout, ()))
 
@@ -103,7 +104,7 @@ class _Replay:
         older, old, new = (flat(self.records[max(k - age, 0)]) for age in (2, 1, 0))
         names, number = self.layout.places, int(self.records[k]["iteration"])
         old, older = ({name: each[name] for name in names} for each in (old, older))
-        end = {name: new[name + "_half" * self.has_half] for name in names}
+        end: Values = {name: new[name + "_half" * self.has_half] for name in names}
         bars = {}
         if self.has_bar:
             bars = {f"{x}_bar": flat(self.records[k - self.bar_offset])[f"{x}_bar"] for x in names}
@@ -168,8 +169,8 @@ class _Replay:
         )
         move = cp.Variable(layout.size)
 
-        def total(d: Array | cp.Expression) -> tuple[cp.Expression, list[cp.Constraint]]:
-            def at(terms: Sequence[cp.Expression], point: cp.Expression) -> list[cp.Expression]:
+        def total(d: Any) -> tuple[Any, list[Any]]:
+            def at(terms: Sequence[Any], point: Any) -> list[Any]:
                 return [declarations.substitute(term, layout.split(point)) for term in terms]
 
             cost = sum(at(list(self.program.subtracted.values()), old - unit * d))
@@ -201,7 +202,7 @@ class _Replay:
         """The nearest point to the trace's that a boost from `end` can reach."""
         direction = end - self.layout.join(step.ages[1])
         length = (self.layout.join(step.ages[0]) - end) @ direction / (direction @ direction or 1.0)
-        return end + max(length, 0.0) * direction
+        return end + max(float(length), 0.0) * direction
 
     def _judge_boosted_step(self, step: Step) -> Values:
         """With the step's end not recorded, ours is used."""

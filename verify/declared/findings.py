@@ -1,9 +1,11 @@
 """What the replay of any declared method gathers for a block, and the audit made of it."""
 
+import itertools
 import math
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,13 +16,14 @@ from svmproblems.validation import Array
 from verify.audits.blocks import BlockComparison, block_check, first_departure
 from verify.audits.fitted import FittedSlip
 from verify.audits.verdicts import Audit, Check, Verdict
-from verify.declared import fitting, pinning, shapes, wording
+from verify.declared import argmin, fitting, pinning, shapes, wording
 from verify.declared.fitting import Fit
 from verify.declared.formula import Block, Product, Step
 
 Item = TypeVar("Item")
 
 _STEPS_TO_FIT = 16
+_SECONDS_TO_CONFIRM = 10.0
 _FLOPS_A_SECOND = 2e10
 _SMALL_ERROR = 1e-3
 
@@ -50,14 +53,24 @@ class Finding:
         chosen = {*near, *steps[: half // 2], *steps[:: len(steps) // half + 1]}
         return near + [step for step in steps if step in chosen and step not in near]
 
+    def holds_throughout(self, gives: Callable[[Step], bool]) -> str:
+        """The evidence for an explanation, or nothing if any step speaks against it."""
+        count = 0
+        for step in within_time([*filter(is_tame, self.steps)], _SECONDS_TO_CONFIRM):
+            if not gives(step):
+                return ""
+            count += 1
+        return f"Solved that way, it gives the trace's values in all {count} iterations tried."
+
     def explain_by_shape(self, candidates: Iterable[shapes.Shape], tolerance: float) -> bool:
         steps = self.usable_steps()
         for shape in candidates:
-            if all(shape.gives(self.block, step, tolerance) for step in steps):
+            gives = partial(shape.gives, self.block, tolerance=tolerance)
+            if steps and all(map(gives, steps)) and (evidence := self.holds_throughout(gives)):
                 self.slip = FittedSlip(
                     block=self.block.name,
                     name=shape.sentence,
-                    evidence=_evidence(steps),
+                    evidence=evidence,
                     shape=shape.key,
                 )
                 return True
@@ -69,8 +82,12 @@ class Finding:
         steps = self.usable_steps()
         if self.slip or not steps or not self.departure:
             return
-        if steps[0].iteration < self.departure.iteration:
-            return  # the wrong steps overflowed
+        # The iterates obey so many identities that some formula fits any one wrong step.
+        declared = self.block.declared
+        wrong = (s for s in steps if not argmin.reproduces(self.block, s, declared, tolerance))
+        if len(wrong_steps := list(itertools.islice(wrong, 3))) < min(2, len(self.steps)):
+            self.doubt = f"{self.block.name}: too few of its steps are wrong to fit a formula to."
+            return
         if not any(self.block.found(step).any() for step in steps):
             self.doubt = (
                 f"{self.block.name}: it stays at zero, as many wrong formulas would. "
@@ -80,15 +97,18 @@ class Finding:
         if self.explain_by_shape(shapes.candidates(self.block, steps), tolerance):
             return
         # A first iteration often reads zeros, so a later one at its own σ shows more.
-        alone = [sum(other.sigma == step.sigma for other in steps) == 1 for step in steps[:3]]
-        at = steps[len(alone) - 1] if all(alone) else steps[0]
-        fits = fitting.fits(self.block, steps, at, tolerance, numbers, groups)
+        at = max(wrong_steps[::-1], key=lambda s: sum(other.sigma == s.sigma for other in steps))
+        evidence = {
+            fit: self.holds_throughout(partial(fit.gives, tolerance=tolerance))
+            for fit in fitting.fits(self.block, steps, at, tolerance, numbers, groups)
+        }
+        fits = [fit for fit in evidence if evidence[fit]]
         if len(fits) == 1:
             self.fit = fits[0]
             self.slip = FittedSlip(
                 block=self.block.name,
                 name=wording.sentence(self.fit),
-                evidence=_evidence(steps),
+                evidence=evidence[self.fit],
                 factors=wording.factors(self.fit),
             )
         elif fits:
@@ -105,19 +125,16 @@ class Finding:
         return block_check(name, "", self.comparisons, note)
 
     def remark(self) -> str:
-        if self.slip or self.doubt or not self.departure:
-            return str(self.slip or self.doubt)
+        if self.slip or not self.departure:
+            return str(self.slip or "")
         said = f"{self.block.name}: no change of its factors, and no usual shape, gives its values."
+        said = self.doubt or said
         if self.departure.error < _SMALL_ERROR:
             said += (
                 f" The error is only {self.departure.error:.0e}: if the block is solved "
                 "inexactly, or was saved with few digits, pass a larger tolerance."
             )
         return said
-
-
-def _evidence(steps: Sequence[Step]) -> str:
-    return f"Solved that way, it gives the trace's values in all {len(steps)} iterations tried."
 
 
 def is_tame(step: Step, but: Iterable[str] = ()) -> bool:
@@ -172,6 +189,9 @@ def pinning_check(
 ) -> Check:
     name = "the trace pins down every factor"
     loose = list(first)
+    if wild := [step.iteration for each in findings for step in each.steps if not is_tame(step)]:
+        note = f"iteration {min(wild)} holds numbers that are not finite, or too large to judge"
+        return Check(name, "", math.inf, 0.0, Verdict.INCONCLUSIVE, note)
     for finding in findings:
         steps = finding.usable_steps()
         clauses = pinning.loose(finding.block, steps, tolerance) if steps else []

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cvxmodels.pieces import Opaque
 from svmproblems.validation import Array
@@ -34,8 +35,11 @@ class Fit:
     def at(self, step: Step) -> Array:
         return self.factors * (step.sigma / self.symbols.sigma) ** self.powers
 
+    def gives(self, step: Step, tolerance: float, *, uniquely: bool = False) -> bool:
+        return argmin.reproduces(self.block, step, self.at(step), tolerance, uniquely=uniquely)
+
     @property
-    def changed(self) -> Array:
+    def changed(self) -> NDArray[np.intp]:
         return np.flatnonzero(self.factors != self.block.declared)
 
     @property
@@ -160,10 +164,7 @@ class _Search:
         return self._gives(fit, self.steps)
 
     def _gives(self, fit: Fit, steps: Sequence[Step]) -> bool:
-        return all(
-            argmin.reproduces(fit.block, step, fit.at(step), self.tolerance, uniquely=self.unique)
-            for step in steps
-        )
+        return all(fit.gives(step, self.tolerance, uniquely=self.unique) for step in steps)
 
 
 def _by_groups(

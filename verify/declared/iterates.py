@@ -168,5 +168,5 @@ def _settle_sigma(records: Sequence[Iterate], outer: Fields, shapes: Shapes) -> 
         if number and len(stated) > 1 and "sigma" not in record:
             raise InputError(f"record {number} of the trace lacks sigma")
         if number or "sigma" in record:
-            sigma = float(record.get("sigma", stated[0]))
-            record["sigma"] = np.array(validation.weight("sigma in the trace", sigma))
+            used = float(record.get("sigma", stated[0]))
+            record["sigma"] = np.array(validation.weight("sigma in the trace", used))

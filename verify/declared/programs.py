@@ -28,7 +28,7 @@ def stated(curved: Sequence[Curved], flat: Mapping[str, Any]) -> tuple[Any, list
     return cost, [piece.model(flat) for piece in curved if piece.is_constraint]
 
 
-def minimise(cost: Any, constraints: list[Any], move: cp.Variable) -> tuple[Array | None, bool]:
+def minimise(cost: Any, constraints: list[Any], move: Any) -> tuple[Array | None, bool]:
     """The best move, if the solver gave one, and whether it says that it converged."""
     model = cp.Problem(cp.Minimize(cost), constraints)
     if not model.is_dcp():

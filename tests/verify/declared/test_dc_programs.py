@@ -94,21 +94,21 @@ def test_inexact():
 
 
 def test_capped_l1_with_steps_that_cvxpy_solved():
-    g, h = cp.sum_squares(A @ X - B) / 2 + 0.3 * cp.norm1(X), 0.3 * cp.sum(cp.pos(cp.abs(X) - 0.2))
+    g, h = cp.sum_squares(A @ X - B) / 2 + 0.9 * cp.norm1(X), 0.9 * cp.sum(cp.pos(cp.abs(X) - 0.2))
 
     def solved(slope):
         trace, x = [{"x": np.zeros(N)}], cp.Variable(N)
         for _ in range(4):
             y = slope * np.sign(trace[-1]["x"]) * (np.abs(trace[-1]["x"]) > 0.2)
-            cost = cp.sum_squares(A @ x - B) / 2 + 0.3 * cp.norm1(x) - y @ x
+            cost = cp.sum_squares(A @ x - B) / 2 + 0.9 * cp.norm1(x) - y @ x
             tight = {"tol_gap_abs": 1e-12, "tol_gap_rel": 1e-12}
             cp.Problem(cp.Minimize(cost), [cp.sum(x) == 1]).solve("CLARABEL", **tight)
             trace.append({"x": x.value})
         return trace
 
     program = DCProgram(g, h, [cp.sum(X) == 1])
-    assert verify.replay(program, solved(0.3))
-    assert verify.replay(program, solved(-0.3)).slips[0].factors == {"h": -1}
+    assert verify.replay(program, solved(0.9))
+    assert verify.replay(program, solved(-0.9)).slips[0].factors == {"h": -1}
 
 
 def test_a_trace_that_starts_at_its_end_is_inconclusive():

@@ -9,6 +9,7 @@ from scipy import optimize, special
 
 import verify
 from cvxmodels import Splitting
+from examples.gallery import consensus_svm
 from svmproblems import InputError
 from svmproblems.errors import TooLargeError
 
@@ -281,6 +282,33 @@ def test_one_wrong_entry_late_in_a_trace_fails_unexplained(block, factor):
     assert told(audit) == {}
 
 
+def test_a_joint_block_that_turns_to_nan_fails():
+    data = consensus_svm.data(np.random.default_rng(0))
+    declared = consensus_svm.declare(**data)
+    start = {name: np.zeros(shape) for name, shape in declared.shapes.items()}
+    trace = consensus_svm.solve(**data, start=start, sigma=2.5, count=12)
+    trace[-1] |= {name: np.nan * trace[-1][name] for name in "tzuv"}
+    assert [each.block for each in verify.replay(declared, trace).departures] == ["t", "z"]
+
+
+def test_a_symmetric_matrix_under_log_det():
+    S = np.cov(np.random.default_rng(1).normal(size=(4, 12)))
+    x, z = cp.Variable((4, 4), symmetric=True, name="x"), cp.Variable((4, 4), name="z")
+    terms = {"det": -cp.log_det(x), "data": cp.trace(S @ x), "l1": 0.1 * cp.sum(cp.abs(z))}
+
+    def traced(four):
+        def step(v, sigma, old):
+            e, Q = np.linalg.eigh(sigma * v - S)
+            return Q * (e + np.sqrt(e**2 + four * sigma)) / (2 * sigma) @ Q.T
+
+        start = dict.fromkeys("xzu", np.zeros((4, 4)))
+        return run(step, lambda v, sigma: soft(v, 0.1 / sigma), start=start, count=6)
+
+    declared = Splitting(terms, {"u": x - z}, ["x", "z", "u"])
+    assert verify.replay(declared, traced(4))
+    assert told(verify.replay(declared, traced(2))) == {"x": {"det": 0.5}}
+
+
 def test_a_slip_that_fits_only_the_early_iterations_is_not_offered():
     early = run(z_step=lambda v, sigma: soft(v, LAM), count=9)
     assert told(verify.replay(LASSO, early + run(start=early[-1], count=2)[1:])) == {}
@@ -303,7 +331,7 @@ def test_a_long_job_is_sampled_and_a_large_one_refused(monkeypatch):
     assert audit.facts["iterations checked"] < 3000
     assert any("of the 3,000 iterations" in note for note in audit.notes)
     monkeypatch.setenv("SVMVERIFY_MEMORY_GB", "1e-6")
-    with pytest.raises(TooLargeError, match="the x update.*needs about"):
+    with pytest.raises(TooLargeError, match=r"the x update.*needs about"):
         verify.replay(LASSO, run())
 
 
