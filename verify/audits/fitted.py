@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True, kw_only=True)
 class FittedSlip:
-    """Attributes:
-    name: the slip in a sentence, in the declaration's own names.
-    factors: those that are not as declared, each as a multiple of the declared one. For what the
-        declaration does not read at all, such as "old x", it is the plain factor.
-    shape: a change that is no factor, such as "hard threshold".
-    declaration: if this is a convergent variant, the arguments that declare it.
+    """One block's slip.
+
+    Attributes:
+        name: the slip in a sentence, in the declaration's own names.
+        factors: those that are not as declared, each as a multiple of the declared one. For what
+            the declaration does not read at all, such as "old x", it is the plain factor.
+        shape: a change that is no factor, such as "hard threshold".
+        declaration: if this is a convergent variant, the arguments that declare it.
     """
 
     block: str

@@ -23,12 +23,14 @@ _ROUNDING, _SOLVER_NOISE = 1e-13, 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Argmin:
-    """Attributes:
-    point: NaN if none was found. Where there are many, it is one near the trace's.
-    scale: the size against which a difference from it counts.
-    exact: whether it comes from a formula or is proved by multipliers, not a solver's word.
-    gain: by how much its objective is below that of the trace's value, and `size` is the
-        magnitude of what was summed for that. Known only for a solver's point, or on request.
+    """A block's solution.
+
+    Attributes:
+        point: NaN if none was found. Where there are many, it is one near the trace's.
+        scale: the size against which a difference from it counts.
+        exact: whether it comes from a formula or is proved by multipliers, not a solver's word.
+        gain: by how much its objective is below that of the trace's value, and `size` is the
+            magnitude of what was summed for that. Known only for a solver's point, or on request.
     """
 
     point: Array
@@ -122,9 +124,13 @@ def solve(block: Block, step: Step, factors: Array | None = None, *, gain: bool 
     here = [piece.value(values) for piece in curved]
     rise = sum(piece.value(there) for piece in curved) - sum(here)
     rise += slope @ move + move @ (H.matrix @ move) / 2
-    if np.isnan(rise) or violation(curved, values) > 1e-6:
+    if not np.isfinite(here).all() or violation(curved, values) > 1e-6:
         rise = -np.inf
-    size = np.abs(here).sum() + unit * inputs.max() + unit**2 * np.abs(H.diagonal).max()
+    size = (
+        np.abs(np.nan_to_num(here, posinf=0.0)).sum()
+        + unit * inputs.max()
+        + unit**2 * np.abs(H.diagonal).max()
+    )
     return replace(best, gain=-rise, size=size)
 
 

@@ -19,9 +19,11 @@ UNSCALED, SCALED, RESCALED = "unscaled", "scaled by 1/σ", "scaled by 1/σ of th
 
 @dataclass(frozen=True)
 class Convention:
-    """Attributes:
-    forms: for each multiplier, its scaling and its sign.
-    late: whether a record's `sigma` is the one that the next iteration will use.
+    """How a trace's multipliers and σ are to be read.
+
+    Attributes:
+        forms: for each multiplier, its scaling and its sign.
+        late: whether a record's `sigma` is the one that the next iteration will use.
     """
 
     forms: Mapping[str, tuple[str, int]]

@@ -110,7 +110,7 @@ class _Replay:
             bars = {f"{x}_bar": flat(self.records[k - self.bar_offset])[f"{x}_bar"] for x in names}
             given = {name: bars[f"{name}_bar"] for name in names}
             self._judge_subgradient(Step(number, (given, old, older)))
-        step = Step(number, (end | bars, old, older))
+        step = Step(number, ({**end, **bars}, old, older))
         if not findings.is_tame(step, but=names):
             self.step.steps.append(step)
             return

@@ -33,14 +33,14 @@ def minimise(cost: Any, constraints: list[Any], move: Any) -> tuple[Array | None
     model = cp.Problem(cp.Minimize(cost), constraints)
     if not model.is_dcp():
         return None, False
-    outcome = backends.solve(model, SOLVER, SOLVE_SECONDS)
-    if outcome.status is not Status.CONVERGED:
-        # Cones often stall short of the tightened gap, and do reach this one.
-        looser = dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), 1e-9)
-        first = move.value
-        outcome = backends.solve(model, SOLVER, SOLVE_SECONDS, looser)
-        return (move.value if first is None else first), outcome.status is Status.CONVERGED
-    return move.value, True
+    if backends.solve(model, SOLVER, SOLVE_SECONDS).status is Status.CONVERGED:
+        return move.value, True
+    # Cones often stall just short of the tightened gap. A looser solve then vouches for the point.
+    stalled, looser = move.value, dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), 1e-9)
+    if backends.solve(model, SOLVER, SOLVE_SECONDS, looser).status is not Status.CONVERGED:
+        return stalled, False
+    agree = stalled is not None and np.abs(stalled - move.value).max() <= 1e-4
+    return (stalled if agree else move.value), True
 
 
 def by_solver(

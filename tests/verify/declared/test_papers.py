@@ -65,11 +65,11 @@ def test_our_own_sgs_admm_passes():
     audit = verify.replay(declared, records(cold.trace))
     assert {check.verdict for check in audit.checks[:-1]} == {"pass"}
 
-    start = {name: 2 * rng.random(shape) for name, shape in declared.shapes.items()}
-    start = replace(cold, state=replace(cold.state, **start))
+    # From far away, rows cross their margins, which is when ξ and r1 read each other.
+    start = replace(cold, w=5 * rng.normal(size=len(cold.w)), mu=rng.random(len(cold.mu)))
     trace = solver.solve(sub, start, sigma=0.6, adapt=False, trace=True).trace
     audit = verify.replay(declared, records(trace))
-    assert audit.verdict == audit_sgs_admm(sub, trace).verdict == "pass", audit.checks[-1].note
+    assert audit.verdict == audit_sgs_admm(sub, trace).verdict == "pass"
 
 
 def test_a_run_from_zero_does_not_show_that_r1_reads_xi():

@@ -8,7 +8,7 @@ import pytest
 from scipy import optimize, special
 
 import verify
-from cvxmodels import Splitting
+from cvxmodels import Splitting, backends
 from examples.gallery import consensus_svm
 from svmproblems import InputError
 from svmproblems.errors import TooLargeError
@@ -200,6 +200,15 @@ def test_a_group_lasso():
         assert verify.replay(declared, run(z_step=lambda v, s: shrink(v, 0.9 / s), count=6))
         audit = verify.replay(declared, run(z_step=lambda v, s: shrink(v, 0.45 / s), count=6))
         assert told(audit) == {"z": {"groups": 0.5}}
+
+
+@pytest.mark.parametrize("iterations", [1, 3])
+def test_a_solver_that_stops_early_passes_nothing(monkeypatch, iterations):
+    solve = backends.solve
+    monkeypatch.setattr(backends, "solve", lambda *a: solve(*a[:3], {"max_iter": iterations}))
+    declared = replace(LASSO, terms={"fit": FIT}, constraints=[cp.norm2(Z) <= 0.5])
+    trace = run(z_step=lambda v, sigma: v * min(1, 0.499 / np.linalg.norm(v)), count=4)
+    assert verify.replay(declared, trace).checks[1].verdict != "pass"
 
 
 def test_a_projection_onto_a_ball():
