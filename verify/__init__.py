@@ -7,8 +7,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from verify.models.dispatch import audit
     from verify.declared.dispatch import replay
+    from verify.models.dispatch import audit
 
 __all__ = ["audit", "replay"]
 

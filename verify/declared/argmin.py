@@ -9,8 +9,8 @@ from cvxmodels.declarations import Values, substitute
 from cvxmodels.pieces import Curved, Kinks, Opaque
 from svmproblems import InputError
 from svmproblems.validation import Array
-from verify.audits.blocks import BlockComparison, compare_block
-from verify.audits.verdicts import Verdict
+from verify.audits.blocks import compare_block
+from verify.audits.verdicts import BlockComparison, Verdict
 from verify.declared import programs, proxes
 from verify.declared.formula import Block, Proximable, Slope, Step
 from verify.declared.quadratic import Hessian, hessian

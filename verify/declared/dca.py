@@ -13,8 +13,8 @@ from cvxmodels.dc_program import DCProgram
 from cvxmodels.declarations import Values
 from svmproblems import InputError
 from svmproblems.validation import Array
-from verify.audits.blocks import BlockComparison, block_check
-from verify.audits.verdicts import Audit, Check, Verdict
+from verify.audits.blocks import block_check
+from verify.audits.verdicts import Audit, BlockComparison, Check, Verdict
 from verify.declared import argmin, columns, findings, formula, programs
 from verify.declared.findings import Finding
 from verify.declared.formula import Block, Layout, Part, Product, Slope, Step

@@ -13,9 +13,9 @@ import numpy as np
 from svmproblems import memory
 from svmproblems.errors import TooLargeError
 from svmproblems.validation import Array
-from verify.audits.blocks import BlockComparison, block_check, first_departure
+from verify.audits.blocks import block_check, first_departure
 from verify.audits.fitted import FittedSlip
-from verify.audits.verdicts import Audit, Check, Verdict
+from verify.audits.verdicts import Audit, BlockComparison, Check, Verdict
 from verify.declared import argmin, fitting, pinning, shapes, wording
 from verify.declared.fitting import Fit
 from verify.declared.formula import Block, Product, Step

@@ -33,9 +33,9 @@ def sgs_admm(sub, tau):
         terms={
             "G": cp.quad_form(w, G, assume_PSD=True) / 2,
             "w_bar": -sub.w_bar @ w,
-            "C1": problem.c1 * cp.sum(xi),
+            "C1": problem.costs[: len(A)] @ xi,
             "C2": -sub.eta_bar @ eta - sub.gamma_bar @ gamma,
-            "l1": problem.lam1 * cp.norm1(z),
+            "l1": sub.step.slope @ cp.abs(z),
         },
         coupling={
             "s1": A @ w + xi - r1 - 1,
