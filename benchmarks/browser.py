@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,7 +31,8 @@ _WATCH = """([name, patience]) => {
     const before = seen(find());
     let acted;
     const note = () => { acted ??= performance.now(); };
-    document.addEventListener("keydown", note, {capture: true, once: true});
+    for (const action of ["keydown", "pointerdown"])
+        document.addEventListener(action, note, {capture: true, once: true});
     window.answered = new Promise((resolve, reject) => {
         setTimeout(() => reject(new Error(`${name} did not change`)), patience);
         const look = () => {
@@ -105,17 +106,34 @@ class Visit:
         self.outside.append(route.request.url)
         route.abort()
 
+    def wait_until_whole(self) -> None:
+        self.page.locator("[data-lesson-end]").wait_for(state="attached")
+
     def exhibit(self, name: str) -> Locator:
         return self.page.locator(f'[data-exhibit="{name}"]')
 
     def control(self, exhibit: str, key: str) -> Locator:
         holder = self.page.locator(f'[data-control="{exhibit}.{key}"]')
-        return holder.locator("[role=slider], select")
+        return holder.locator("[role=slider], select, input[type=text]")
 
     def press(self, exhibit: str, key: str, button: str) -> float:
         """Press a key on a control, wait for the exhibit to change, and give the milliseconds."""
         self.exhibit(exhibit).scroll_into_view_if_needed()
         self.control(exhibit, key).focus()
+        return self._answer(exhibit, lambda: self.page.keyboard.press(button))
+
+    def enter(self, exhibit: str, key: str, text: str) -> float:
+        self.control(exhibit, key).fill(text)
+        return self.press(exhibit, key, "Enter")
+
+    def click(self, exhibit: str, across: float, down: float) -> float:
+        """Click the picture at these shares of its width and height."""
+        picture = self.exhibit(exhibit).locator("img")
+        width, height = picture.evaluate("image => [image.width, image.height]")
+        x, y = across * width, down * height
+        return self._answer(exhibit, lambda: picture.click(position={"x": x, "y": y}))
+
+    def _answer(self, exhibit: str, act: Callable[[], None]) -> float:
         self.page.evaluate(_WATCH, [exhibit, 1000 * PATIENCE_SECONDS])
-        self.page.keyboard.press(button)
+        act()
         return float(self.page.evaluate("window.answered"))

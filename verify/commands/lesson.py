@@ -26,7 +26,7 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> Verdict:
-    if importlib.util.find_spec("marimo") is None:
+    if not all(map(importlib.util.find_spec, ("marimo", "anywidget"))):
         raise MissingExtraError("The lesson", "lesson")
     from verify.lesson import own_data, server
 
@@ -38,10 +38,11 @@ def _run(arguments: argparse.Namespace) -> Verdict:
     if arguments.data is not None:
         from verify.reports import record, terminal
 
-        split = options.load_split(arguments)
+        # The scene standardises the two columns that it fits, and draws them in their own units.
+        split = options.load_split(argparse.Namespace(**vars(arguments) | {"standardise": False}))
         summary = record.DataSummary.of_split(split, standardised=arguments.standardise)
         console.show("\n".join(terminal.describe(summary)))
-        data = own_data.OwnData.of(split, arguments.seed)
+        data = own_data.OwnData.of(split, arguments.seed, standardise=arguments.standardise)
     copy = None
     if arguments.edit or arguments.copy is not None:
         copy = arguments.copy or Path(_COPY)

@@ -1,7 +1,7 @@
 """The lesson, as a marimo notebook. The computation is in verify/lesson/scenes."""
 
-# marimo shows the bare expression that ends a cell.
-# ruff: noqa: B018
+# marimo shows the bare expression that ends a cell, and a row of a table cannot be wrapped.
+# ruff: noqa: B018, E501
 
 import marimo
 
@@ -11,14 +11,14 @@ with app.setup:
     import marimo as mo
 
     from verify.lesson import own_data, page
-    from verify.lesson.exhibits import Exhibit
     from verify.lesson.scenes import (
         counterexamples,
+        decomposition,
         fitting,
         inner,
         majorants,
         misprints,
-        penalties,
+        terms,
         zero_one,
     )
 
@@ -31,113 +31,190 @@ def _() -> None:
 
 @app.cell(hide_code=True)
 def _() -> None:
-    mo.md(r"""
+    page.text(r"""
     # DC programming, seen
 
-    A *DC program* minimises a difference of convex functions, $F = g - h$. This lesson follows
-    two sparse support vector machines from their formulas to their solvers. The first learns a
-    surface $f(x) = \tfrac12 x^\top Q x + b^\top x + c$, with coefficients $w = (Q, b, c)$, from a
-    few labeled rows and many unlabeled ones:
+    Many functions that are not convex are a *difference of convex* (DC) functions,
+    $F = \col{g}{g} - \col{h}{h}$. One simple idea then turns a convex solver into a method for
+    $F$. This lesson shows that idea at work on two classifiers, and what can go wrong. You need to
+    know what a convex function is, and nothing else. Each term keeps one colour in formulas and
+    pictures.
 
-    $$F(w) = \underbrace{\sum_j \min(\lambda, \lambda_1 |w_j|)}_{\text{sparsity}} +
-    \underbrace{\tfrac12 w^\top G w}_{\text{wide margin}} +
-    C_1 \sum_{\text{labeled}} \big(1 - y_i f(x_i)\big)_+ +
-    C_2 \sum_{\text{unlabeled}} \big(1 - |f(x_i)|\big)_+ \tag{11}$$
+    1. [Two nonconvex terms](#scene-1)
+    2. [One step of DCA](#scene-2)
+    3. [DCA on data](#scene-3)
+    4. [Inside sGS-ADMM](#scene-4)
+    5. [What “converged” does not mean](#scene-5)
+    6. [The 0/1 loss](#scene-6)
+    7. [Find the bug](#scene-7)
+    8. [Your own decomposition](#scene-8)
 
-    Here $(t)_+ = \max(t, 0)$, and numbers in brackets are the papers' equations. The first and
-    the last term are not convex. The second machine comes in scene 6.
+    The classifiers come from two papers. A label such as (SQ 11) gives the paper and its equation
+    number. Both papers have misprints; the formulas here are corrected, and scene 7 tries the
+    originals.
 
-    ## 1. Two nonconvex terms
-
-    To get few nonzero coefficients we would like to pay $\lambda$ for each, but that count has no
-    slope to follow. The *capped penalty* joins its two levels by a ramp, and splits into two
-    convex parts:
-
-    $$\min(\lambda, \lambda_1 |w|)
-    = \underbrace{\lambda_1 |w|}_{g} - \underbrace{(\lambda_1 |w| - \lambda)_+}_{h}$$
+    - **SQ:** Sun and Qu, *DCA for Sparse Quadratic Kernel-Free Least Squares Semi-Supervised
+      Support Vector Machine*, 2022, doi:10.3390/math10152714.
+    - **YG:** Yang and Gao, *Optimality conditions and algorithms for sparse support vector
+      machines with ℓ₁ regular terms* (in Chinese), 2024, doi:10.48014/fcpm.20240411001.
     """)
-    return
-
-
-@app.cell
-def _() -> tuple[mo.ui.batch]:
-    penalty = page.controls(penalties.PENALTY)
-    penalty
-    return (penalty,)
-
-
-@app.cell
-def _(penalty: mo.ui.batch) -> None:
-    page.show(penalties.PENALTY, penalty)
     return
 
 
 @app.cell(hide_code=True)
 def _() -> None:
-    mo.md(r"""
-    An unlabeled row should lie outside the margin, on either side. Its loss is the lesser of the
-    hinges that it would pay as class $+1$ and as class $-1$. The paper's split keeps the lesser
-    hinge for one step. The textbook's split of the same loss gives a different convex stand-in,
-    and so a different algorithm:
+    page.handout_button()
+    return
 
-    $$(1 - |f|)_+ = \underbrace{\min(\eta, \gamma)}_{\text{the paper}}
-    = \underbrace{\max(1, |f|) - |f|}_{\text{the textbook}},
-    \qquad \eta = (1 - f)_+, \quad \gamma = (1 + f)_+$$
+
+@app.cell(hide_code=True)
+def _() -> None:
+    page.text(r"""
+    ## 1. Two nonconvex terms
+
+    We have $n$ points $x_1, \dots, x_n$, called *rows*, whose coordinates are called *features*.
+    Each row belongs to [class +1]{positive} or [class −1]{negative}. For a few *labeled* rows we
+    are told the class $y_i$. The rest are *unlabeled*. We want a function whose sign predicts the
+    class:
+
+    $$f(x) = \tfrac12 x^\top Q x + b^\top x + c$$
+
+    The unknowns are the symmetric matrix $Q$, the vector $b$ and the number $c$. List their
+    entries in one vector $w$ of *coefficients* $w_j$. For a fixed row, $f(x_i)$ is linear in $w$.
+    The band $|f| < 1$ around the curve $f = 0$ is the *margin*, and we would like it wide and
+    empty.
     """)
     return
 
 
 @app.cell
-def _() -> tuple[mo.ui.batch]:
-    loss = page.controls(penalties.UNLABELED_LOSS)
+def _() -> None:
+    page.show(terms.TASK)
+    return
+
+
+@app.cell(hide_code=True)
+def _() -> None:
+    page.text(r"""
+    SQ choose $w$ by minimising a sum $F(w)$ of four terms (SQ 11). A subscript $+$ replaces a
+    negative number by 0. The weights $C_1, C_2, \lambda, \lambda_1 \ge 0$ are ours to choose;
+    $C_1 = 1$ unless we say otherwise.
+
+    | Term | Formula | What it asks for | Convex? |
+    |:--|:--|:--|:--|
+    | [margin]{margin} | $\col{margin}{\frac{1}{2n} \sum_i \lVert Q x_i + b \rVert^2}$ | a gentle slope of $f$, so a wide margin | yes |
+    | [labeled]{labeled} | $\col{labeled}{C_1 \sum_{\text{labeled}} (1 - y_i f(x_i))_+}$ | labeled rows beyond the margin, on their own side | yes |
+    | [unlabeled]{unlabeled} | $\col{unlabeled}{C_2 \sum_{\text{unlabeled}} (1 - \lvert f(x_i) \rvert)_+}$ | other rows beyond the margin, on either side | no |
+    | [penalty]{penalty} | $\col{penalty}{\sum_j \min(\lambda, \lambda_1 \lvert w_j \rvert)}$ | few nonzero coefficients | no |
+
+    The margin term is a convex quadratic in $w$, so we write it
+    $\col{margin}{\tfrac12 w^\top G w}$, where $G$ is a fixed positive semidefinite matrix made
+    from the rows. A loss shaped like $\col{labeled}{(1 - y f)_+}$ is called a *hinge*. Now for the
+    two terms that are not convex.
+
+    ### The penalty
+
+    We would like to [count]{count} the nonzero coefficients and pay $\lambda$ for each, but a
+    count has no slope to follow. The [capped penalty]{penalty} joins its two levels by a ramp. For
+    one coefficient $w$ it is a convex [g]{g} minus a convex [h]{h}:
+
+    $$\col{penalty}{\min(\lambda, \lambda_1 |w|)}
+    = \col{g}{\lambda_1 |w|} - \col{h}{(\lambda_1 |w| - \lambda)_+}$$
+    """)
+    return
+
+
+@app.cell
+def _() -> tuple[page.Row]:
+    penalty = page.controls(terms.PENALTY)
+    penalty
+    return (penalty,)
+
+
+@app.cell
+def _(penalty: page.Row) -> None:
+    page.show(terms.PENALTY, penalty)
+    return
+
+
+@app.cell(hide_code=True)
+def _() -> None:
+    page.text(r"""
+    ### The unlabeled loss
+
+    An unlabeled row would pay the hinge $\col{positive}{\eta = (1 - f)_+}$ if its class were $+1$,
+    and $\col{negative}{\gamma = (1 + f)_+}$ if it were $-1$. It pays the lesser. Sums and maxima
+    of convex functions are convex, so this too is a [g]{g} minus an [h]{h}:
+
+    $$\col{unlabeled}{(1 - |f|)_+} = \min(\col{positive}{\eta}, \col{negative}{\gamma})
+    = \col{g}{(\eta + \gamma)} - \col{h}{\max(\eta, \gamma)}$$
+
+    Collect the convex terms and every [g]{g} in one function, and every [h]{h} in another. Then
+    the whole objective is $F = \col{g}{g} - \col{h}{h}$.
+    """)
+    return
+
+
+@app.cell
+def _() -> tuple[page.Row]:
+    loss = page.controls(terms.UNLABELED_LOSS)
     loss
     return (loss,)
 
 
 @app.cell
-def _(loss: mo.ui.batch) -> None:
-    page.show(penalties.UNLABELED_LOSS, loss)
+def _(loss: page.Row) -> None:
+    page.show(terms.UNLABELED_LOSS, loss)
     return
 
 
 @app.cell(hide_code=True)
 def _() -> None:
     page.question(
-        "Which slider makes the capped penalty look like the count? And where do the two "
-        "stand-ins for the unlabeled loss differ?",
-        "Raising λ₁ narrows the notch to |w| < λ/λ₁. The stand-ins differ only beyond the far "
-        "margin, where the textbook's is twice as steep: it charges more for sending a row well"
-        " across.",
+        "Which slider makes the capped penalty look like the count? And where does the "
+        "unlabeled loss bend the wrong way for a convex function?",
+        "Raising λ₁ narrows the notch to |w| < λ/λ₁. The unlabeled loss bends the wrong way "
+        "only at its peak, f = 0, where the lesser hinge changes from γ to η.",
     )
     return
 
 
 @app.cell(hide_code=True)
 def _() -> None:
-    mo.md(r"""
+    page.text(r"""
     ## 2. One step of DCA
 
-    A convex $h$ lies above its tangents. Put the tangent at the current point in place of $h$,
-    and the result is a convex *majorant*: it lies above $F$ and touches it there. The DC
-    algorithm (DCA) moves to the majorant's lowest point, so $F$ cannot rise.
+    A convex [h]{h} lies above each of its tangents. The slope of a tangent at $w$ is a
+    *subgradient*, and $\col{h}{\partial h(w)}$ is the set of them: the derivative alone where $h$
+    is smooth, and a whole range of slopes at a kink.
 
-    $$\bar w \in \partial h(w^k), \qquad w^{k+1} = \arg\min_w \; g(w) - \bar w\, w$$
+    Stand at a point $w^k$, where $k$ counts the steps. Pick a subgradient $\col{h}{\bar w}$ there,
+    and put that tangent in place of [h]{h}. The result is the [majorant]{majorant}. It is convex,
+    lies above $F$, and touches $F$ at $w^k$:
 
-    Below is (11) with two labeled rows and one free coefficient: $F(w) = \tfrac12 w^2 + 6.4\,(1 -
-    w/4) + \min(\lambda, |w|)$.
+    $$F(w) \le \col{majorant}{g(w) - h(w^k) - \bar w^\top (w - w^k)},
+    \qquad \col{h}{\bar w \in \partial h(w^k)}$$
+
+    The *DC algorithm* (DCA) moves to the majorant's lowest point, calls it $w^{k+1}$, and repeats.
+    So $F$ cannot rise. Here is the model of scene 1 with $f = wx$, two labeled rows at
+    $x = \pm\tfrac14$, $C_1 = 3.2$ and $\lambda_1 = 1$. For $w < 4$:
+
+    $$F(w) = \col{margin}{\tfrac12 w^2} + \col{labeled}{6.4\,(1 - w/4)} +
+    \col{penalty}{\min(\lambda, |w|)},
+    \qquad \col{h}{h(w) = (|w| - \lambda)_+}$$
     """)
     return
 
 
 @app.cell
-def _() -> tuple[mo.ui.batch]:
+def _() -> tuple[page.Row]:
     majorant = page.controls(majorants.STEPS)
     majorant
     return (majorant,)
 
 
 @app.cell
-def _(majorant: mo.ui.batch) -> None:
+def _(majorant: page.Row) -> None:
     page.show(majorants.STEPS, majorant)
     return
 
@@ -147,102 +224,151 @@ def _() -> None:
     page.question(
         "Step until DCA stops. Then set λ = 0.9 and try the starts −1 and 2. Does it always "
         "find the lowest point?",
-        "No. From −1 it stops at w = 0.6, where F = 6.22. From 2 it stops at w = 1.6, where F ="
-        " 6.02. DCA sees only the piece of h that it stands on.",
+        "No. From −1 it stops at w = 0.6, where F = 6.22. From 2 it stops at w = 1.6, where F = "
+        "6.02. DCA sees only the piece of h that it stands on. You now know enough for [scene "
+        "8](#scene-8).",
     )
     return
 
 
 @app.cell(hide_code=True)
 def _() -> None:
-    mo.md(r"""
+    page.text(r"""
     ## 3. DCA on data
 
-    The start fits the labeled rows alone. Each step then gives every unlabeled row the class $s_i
-    = \operatorname{sign} f(x_i)$ of its side, stops penalising the coefficients beyond
-    $\pm\lambda/\lambda_1$, and solves a convex problem:
+    For the whole model, taking the tangent of [h]{h} does two plain things. First, each unlabeled
+    row keeps only its lesser hinge. It is treated as labeled, with the *guess* $\hat y_i = \pm 1$,
+    the sign of its present $f(x_i)$ (SQ 15, 16). Second, each large coefficient gets a slope that
+    cancels its penalty:
 
-    $$\min_w \; \tfrac12 w^\top G w + \lambda_1 \|w\|_1 - \bar w^\top w +
-    C_1 \sum_{\text{labeled}} \big(1 - y_i f(x_i)\big)_+ +
-    C_2 \sum_{\text{unlabeled}} \big(1 - s_i f(x_i)\big)_+ \tag{18}$$
+    $$\col{h}{\bar w_j} = \begin{cases} \lambda_1 \operatorname{sign} w^k_j & \text{if } |w^k_j| >
+    \lambda / \lambda_1 \\
+    0 & \text{otherwise} \end{cases} \tag{SQ 17}$$
 
-    Solid markers are labeled rows, and hollow ones take the shape of their side. Under the
-    picture, CVXPY and the paper's sGS-ADMM each solve the step's (18),
-    whose objective differs from the majorant by a constant. For two columns of your
-    own, start the lesson with `python -m verify.lesson FILE`.
+    With $\|w\|_1 = \sum_j |w_j|$, the *ℓ₁ norm*, the step is this convex problem. Its objective is
+    the [majorant]{majorant} less a constant.
+
+    $$\begin{aligned} \min_w \;\; & \col{margin}{\tfrac12 w^\top G w} + \col{penalty}{\lambda_1
+    \|w\|_1} -
+    \col{h}{\bar w^\top w} + \col{labeled}{C_1 \textstyle\sum_{\text{labeled}} (1 - y_i f(x_i))_+}
+    \\
+    & + \col{unlabeled}{C_2 \textstyle\sum_{\text{unlabeled}} (1 - \hat y_i f(x_i))_+}
+    \end{aligned} \tag{SQ 18}$$
+
+    Step 0 ignores the unlabeled hinges and has $\bar w = 0$. We hid most of the labels (*draw*
+    picks which are kept), so we can cross out the wrong predictions. The table solves each step
+    twice: by CVXPY, a general tool for convex problems, and by the paper's own method, sGS-ADMM,
+    which is scene 4.
+
+    The coefficients refer to features rescaled to mean 0 and deviation 1, and the axes show the
+    original units. For two columns of your own, start the lesson with
+    `python -m verify.lesson FILE`.
     """)
     return
 
 
 @app.cell
-def _() -> tuple[mo.ui.batch]:
-    data = page.row("fit", fitting.sources(own_data.received()))
+def _() -> tuple[page.Row]:
+    data = page.Row("fit", fitting.sources(own_data.received()))
     data
     return (data,)
 
 
 @app.cell
-def _(data: mo.ui.batch) -> tuple[mo.ui.batch]:
-    model = page.row("fit", fitting.settings(**page.chosen(data)))
-    model
-    return (model,)
+def _(data: page.Row) -> tuple[page.Row]:
+    sample = page.Row("fit", fitting.sample(**data.chosen))
+    sample
+    return (sample,)
 
 
 @app.cell
-def _(data: mo.ui.batch, model: mo.ui.batch) -> tuple[Exhibit, mo.ui.batch]:
-    run = fitting.stepper(**page.chosen(data), **page.chosen(model))
-    step = page.controls(run)
-    step
-    return run, step
+def _() -> tuple[page.Row]:
+    weights = page.controls(fitting.STEPS)
+    weights
+    return (weights,)
 
 
 @app.cell
-def _(run: Exhibit, step: mo.ui.batch) -> None:
-    page.show(run, step)
+def _(data: page.Row, sample: page.Row, weights: page.Row) -> None:
+    page.show(fitting.STEPS, data, sample, weights)
     return
 
 
 @app.cell(hide_code=True)
 def _() -> None:
     page.question(
-        "Step through 2circles and watch the boxed rows. Then change the draw, which picks the"
-        " labeled rows. Does F still fall? Does the error?",
-        "F never rises, on any draw. The error can: the opening draw was picked because DCA "
-        "does well on it, and on others DCA settles into the mistakes of its start.",
+        "Step through 2circles and watch the boxed rows. Then try other draws. Does F always "
+        "fall from step to step? Does the number of wrong rows?",
+        "F never rises, on any draw. The number of wrong rows can: the opening draw was picked "
+        "because DCA does well on it, and on others DCA settles into the mistakes of its start.",
     )
     return
 
 
 @app.cell(hide_code=True)
 def _() -> None:
-    mo.md(r"""
+    page.text(r"""
     ## 4. Inside sGS-ADMM
 
-    The paper solves (18) by an ADMM. It writes each hinge as a constraint with slack variables
-    and copies $w$ into $z$ for the $\ell_1$ term. Then it minimises the augmented Lagrangian a
-    block at a time, visiting $w$ twice: a *symmetric Gauss–Seidel* sweep. The penalty $\sigma$
-    prices a broken constraint, and $\tau$ scales the multipliers' step.
+    Problem (SQ 18) is convex, but its kinks tie all the coefficients together. The *alternating
+    direction method of multipliers* (ADMM) pulls it apart into pieces that each have a formula, in
+    three moves.
 
-    $$w^{l+\frac12} \;\to\; (\xi, \eta, \gamma) \;\to\; w^{l+1} \;\to\; (r, z) \;\to\;
-    s \leftarrow s + \tau \sigma \cdot (\text{constraint residual}),
-    \qquad 0 < \tau < \tfrac{1 + \sqrt 5}{2}$$
+    **Give each kink its own variable.** A hinge $(1 - y f)_+$ is the least $\xi \ge 0$ with
+    $y f + \xi \ge 1$. This $\xi$ is a *slack*. A *surplus* $r \ge 0$ makes the inequality an
+    equation. The hinges $\eta$ and $\gamma$ of scene 1 become slacks in the same way, and a copy
+    $z$ of $w$ takes over the ℓ₁ norm. That gives four kinds of constraint:
 
-    The residuals *labeled*, *positive*, *negative* and *copy* measure the four constraints;
-    *dual* and *gap* measure optimality. The problem is the first DCA step on 2circles, with 20
-    labels.
+    $$\begin{aligned}
+    \col{labeled}{y_i f(x_i) + \xi_i - r_{1i} - 1} &= 0 && \col{labeled}{\text{labeled}} \text{:
+    each labeled row} \\
+    \col{positive}{f(x_i) + \eta_i - r_{2i} - 1} &= 0 && \col{positive}{\text{positive}} \text{:
+    each unlabeled row} \\
+    \col{negative}{-f(x_i) + \gamma_i - r_{3i} - 1} &= 0 && \col{negative}{\text{negative}} \text{:
+    each unlabeled row} \\
+    \col{penalty}{w - z} &= 0 && \col{penalty}{\text{copy}} \text{: each coefficient}
+    \end{aligned} \tag{SQ 19}$$
+
+    In the objective, $z$ stands in the ℓ₁ norm, and each hinge is replaced by its slack: $\eta_i$
+    for a row guessed $+1$, and $\gamma_i$ for a row guessed $-1$.
+
+    **Charge for broken constraints.** Stack the left sides in a vector $R$ of *residuals*. Give
+    each a price, its *multiplier*; call the prices $s = (s_1, s_2, s_3, s_4)$, by kind. Add a
+    spring of stiffness $\sigma > 0$. The result is the *augmented Lagrangian*:
+
+    $$L = \text{objective} + s^\top R + \tfrac{\sigma}{2} \|R\|^2 \tag{SQ 22}$$
+
+    **Minimise one block of variables at a time,** with the others held. One iteration is:
+
+    | | Block | What minimising $L$ takes |
+    |:--|:--|:--|
+    | 1 | $w$ | one linear system, since $L$ is quadratic in $w$ |
+    | 2 | $\xi, \eta, \gamma$ | for each entry, the lowest point of a parabola, raised to 0 if negative |
+    | 3 | $w$ again | the same system. Going there and back is a *symmetric Gauss–Seidel* (sGS) sweep |
+    | 4 | $r, z$ | $r$ as in 2, and $z = \operatorname{soft}(w + s_4/\sigma,\ \lambda_1/\sigma)$ (SQ 33) |
+    | 5 | $s$ | no minimising: the prices follow what is still broken, $s \leftarrow s + \tau \sigma R$ |
+
+    Here *soft* moves each entry of its first argument towards 0 by its second, and stops at 0. The
+    step length $\tau$ must lie between 0 and 1.618. Then the method converges for every $\sigma$,
+    but not equally fast.
+
+    Below it solves one DCA step on 2circles. Four curves are the sizes of the residuals.
+    [Dual]{margin} says how far the slopes of the objective are from balancing the prices. The
+    prices also give a lower bound on the minimum, and **gap** is the relative distance from the
+    objective down to that bound.
     """)
     return
 
 
 @app.cell
-def _() -> tuple[mo.ui.batch]:
+def _() -> tuple[page.Row]:
     admm = page.controls(inner.RESIDUALS)
     admm
     return (admm,)
 
 
 @app.cell
-def _(admm: mo.ui.batch) -> None:
+def _(admm: page.Row) -> None:
     page.show(inner.RESIDUALS, admm)
     return
 
@@ -250,10 +376,10 @@ def _(admm: mo.ui.batch) -> None:
 @app.cell(hide_code=True)
 def _() -> None:
     page.question(
-        "Find the best fixed σ. Which residuals lag when σ is far too small, and which when it "
-        "is far too large? Then let σ adapt.",
-        "The best lies near 0.1 to 0.3. A small σ leaves the constraints broken, and a large "
-        "one leaves the dual residual behind. Adapting σ to keep the two level needs under "
+        "Find the best fixed σ. Which curves lag when σ is far too small, and which when it is "
+        "far too large? Then let the solver adapt σ as it goes.",
+        "The best lies near 0.1 to 0.3. A weak spring leaves the constraints broken. A stiff "
+        "one keeps them, but lets w move so little that dual lags. An adapting σ needs under "
         "1,000 iterations from every start at τ = 1.6.",
     )
     return
@@ -261,80 +387,93 @@ def _() -> None:
 
 @app.cell(hide_code=True)
 def _() -> None:
-    mo.md(r"""
+    page.text(r"""
     ## 5. What “converged” does not mean
 
-    DCA stops at a *critical point*, where $g$ and $h$ share a slope. That is weaker than a local
-    minimum, which is weaker than a global one. And the global one need not be a good classifier.
+    When DCA stops, [g]{g} and [h]{h} share a slope. That is the weakest of three things that one
+    might hope for:
 
-    $$\text{global minimiser} \;\Rightarrow\; \text{local minimiser} \;\Rightarrow\;
-    \partial g(w) \cap \partial h(w) \neq \emptyset$$
+    | Grade of $w$ | Meaning |
+    |:--|:--|
+    | critical | some slope lies in both $\col{g}{\partial g(w)}$ and $\col{h}{\partial h(w)}$ |
+    | local minimiser | no point nearby has a lower $F$ |
+    | global minimiser | no point at all has a lower $F$ |
 
-    ### Two starts, two ends
+    Each implies the one above it. This library's *audit* takes a point, works out from the
+    definitions what can be proved about it, and gives it a grade. It trusts nothing that the
+    solver says.
 
-    Two labels cannot say how four clusters pair up. Each start is a line through the origin.
+    ### Local, but not global
+
+    In this scene $Q = 0$, so the curve $f = 0$ is a line. Two labels cannot say how four clusters
+    pair up. Each start is a dotted line through the origin, with an arrow to the side that it
+    calls $+1$.
     """)
     return
 
 
 @app.cell
-def _() -> tuple[mo.ui.batch]:
+def _() -> tuple[page.Row]:
     starts = page.controls(counterexamples.TWO_STARTS)
     starts
     return (starts,)
 
 
 @app.cell
-def _(starts: mo.ui.batch) -> None:
+def _(starts: page.Row) -> None:
     page.show(counterexamples.TWO_STARTS, starts)
     return
 
 
 @app.cell(hide_code=True)
 def _() -> None:
-    mo.md(r"""
-    ### Critical, but not minimal
+    page.text(r"""
+    ### Critical, but not local
 
-    This is scene 2 with $\lambda = 0.6$, standing on the kink of $h$ at $w = 0.6$. Every slope
-    from 0 to 1 gives a valid tangent there.
+    This is scene 2 with $\lambda = 0.6$, standing on the kink of [h]{h} at $w = 0.6$. Every slope
+    from 0 to 1 is a subgradient there.
     """)
     return
 
 
 @app.cell
-def _() -> tuple[mo.ui.batch]:
+def _() -> tuple[page.Row]:
     kink = page.controls(counterexamples.CRITICAL)
     kink
     return (kink,)
 
 
 @app.cell
-def _(kink: mo.ui.batch) -> None:
+def _(kink: page.Row) -> None:
     page.show(counterexamples.CRITICAL, kink)
     return
 
 
 @app.cell(hide_code=True)
 def _() -> None:
-    mo.md(r"""
-    ### The constant classifier wins
+    page.text(r"""
+    ### Lower, but useless
 
-    Nothing in (11) asks for two classes. A constant $f = \pm 1$ has every unlabeled row outside the
-    margin, and pays only for the labeled rows of one class. A *balance band* limits the share of
-    unlabeled rows that may be assigned to class $+1$.
+    Nothing in $F$ asks for two classes. The constant $f = +1$ has every unlabeled row beyond the
+    margin, and pays only for its one coefficient and for the labeled rows of class $-1$. We run
+    DCA from three starts: the labeled rows' fit (step 0 of scene 3), the constant $f = +1$, and
+    the constant $f = -1$. Raising $C_2$ makes rows inside the margin dearer.
+
+    A *balance band* changes the model: the share of unlabeled rows that are guessed $+1$ must lie
+    in the band.
     """)
     return
 
 
 @app.cell
-def _() -> tuple[mo.ui.batch]:
+def _() -> tuple[page.Row]:
     balance = page.controls(counterexamples.CONSTANT)
     balance
     return (balance,)
 
 
 @app.cell
-def _(balance: mo.ui.batch) -> None:
+def _(balance: page.Row) -> None:
     page.show(counterexamples.CONSTANT, balance)
     return
 
@@ -342,157 +481,221 @@ def _(balance: mo.ui.batch) -> None:
 @app.cell(hide_code=True)
 def _() -> None:
     page.question(
-        "From which C₂ on does the constant win? Would a stronger optimiser help?",
+        "From which C₂ on does a constant win? Would a stronger optimiser help?",
         "From C₂ = 1 on this slider. A stronger optimiser would only find the useless answer "
-        "more surely. The model has to change: with the band, the winner separates the rows at "
-        "every C₂.",
+        "more surely. The model has to change: with the band, the lowest end separates the rows "
+        "at every C₂.",
     )
     return
 
 
 @app.cell(hide_code=True)
 def _() -> None:
-    mo.md(r"""
+    page.text(r"""
     ## 6. The 0/1 loss
 
-    The second paper fits a line to labeled rows, and charges $C$ for each row that violates the
-    margin, however badly. The hinge is its convex stand-in, and the ramp its DC one. Its ADMM
-    needs only the *prox*: the point nearest to $h$ once the loss is added to the distance.
+    The second paper, YG, fits a line $f(x) = b^\top x + c$ to rows that all have labels. A row's
+    *violation* $u_i = 1 - y_i f(x_i)$ is positive if it is inside the margin or on the wrong side.
+    The [0/1 loss]{count} charges such a row a fixed price $C$, however far off it is:
 
-    $$\min_{w, b} \; \|w\|_1 + C \cdot \#\{i : u_i > 0\}, \quad u_i = 1 - y_i (w^\top x_i + b),
-    \qquad \operatorname{prox}_{\gamma C}(h) = \begin{cases} 0 & 0 < h < \sqrt{2 \gamma C} \\
-    h & h \le 0 \text{ or } h > \sqrt{2 \gamma C} \end{cases} \tag{12}$$
+    $$\min_{b, c} \;\; \col{penalty}{\|b\|_1} + \col{count}{C \cdot (\text{the number of rows with
+    } u_i > 0)}
+    \tag{YG 12}$$
+
+    (We keep the letters of scene 1, so ours differ from that paper's.) The [hinge]{labeled}
+    $\col{labeled}{u_+}$ is the convex stand-in for this loss. The *ramp* of width $\delta$ is a
+    closer, DC one:
+
+    $$\min(1, u_+ / \delta) = \col{g}{u_+ / \delta} - \col{h}{(u / \delta - 1)_+}$$
     """)
     return
 
 
 @app.cell
-def _() -> tuple[mo.ui.batch]:
+def _() -> tuple[page.Row]:
     losses = page.controls(zero_one.LOSSES)
     losses
     return (losses,)
 
 
 @app.cell
-def _(losses: mo.ui.batch) -> None:
+def _(losses: page.Row) -> None:
     page.show(zero_one.LOSSES, losses)
     return
 
 
 @app.cell(hide_code=True)
 def _() -> None:
-    mo.md(r"""
-    ### An outlier
+    page.text(r"""
+    ### Why count?
 
-    One row of class $+1$ sits on the wrong side. The hinge charges it by distance, and the 0/1
-    loss charges it $C = 1$.
+    One row of class $+1$ sits on the wrong side. The [hinge]{labeled} charges it by distance, and
+    the [0/1 loss]{count} charges it $C = 1$.
     """)
     return
 
 
 @app.cell
-def _() -> tuple[mo.ui.batch]:
+def _() -> tuple[page.Row]:
     outlier = page.controls(zero_one.OUTLIER)
     outlier
     return (outlier,)
 
 
 @app.cell
-def _(outlier: mo.ui.batch) -> None:
+def _(outlier: page.Row) -> None:
     page.show(zero_one.OUTLIER, outlier)
     return
 
 
 @app.cell(hide_code=True)
 def _() -> None:
-    mo.md(r"""
-    ### The ADMM at a fixed σ
+    page.text(r"""
+    ### The prox
 
-    The ADMM applies the prox with $\gamma = 1/\sigma$. A row near the jump is given up, the line
-    moves, the row is taken back, and so on.
+    A count has no useful slope, but one small problem with it can be solved exactly. Given a
+    number $v$ and a *prox step* $t > 0$, find the $u$ that minimises $\tfrac12 (u - v)^2$, plus
+    $tC$ if $u > 0$. The answer is the *prox* of $v$. A positive $v$ has two candidates: move to 0
+    and pay $v^2/2$, or stay and pay $tC$. So
+
+    $$\col{count}{\operatorname{prox}_t(v)} = \begin{cases} 0 & \text{if } 0 < v \le \sqrt{2 t C}
+    \\
+    v & \text{otherwise} \end{cases}$$
+
+    We say that a row left with $u > 0$ is *given up*.
     """)
     return
 
 
 @app.cell
-def _() -> tuple[mo.ui.batch]:
+def _() -> tuple[page.Row]:
+    prox = page.controls(zero_one.PROX)
+    prox
+    return (prox,)
+
+
+@app.cell
+def _(prox: page.Row) -> None:
+    page.show(zero_one.PROX, prox)
+    return
+
+
+@app.cell(hide_code=True)
+def _() -> None:
+    page.text(r"""
+    ### An ADMM that need not converge
+
+    YG use the recipe of scene 4. The violations $u$ become variables, tied to the line by
+    constraints with multipliers $\mu$. A copy $z$ of $b$ takes the ℓ₁ norm, with multipliers
+    $\sigma q$. One iteration is:
+
+    | Block | Update | |
+    |:--|:--|:--|
+    | $u$ | $u_i = \col{count}{\operatorname{prox}_{1/\sigma}(v_i)}$, where $v_i = 1 - y_i f(x_i) + \mu_i / \sigma$ | (YG 19) |
+    | $z$ | $z = \operatorname{soft}(b - q,\ 1/\sigma)$ | (YG 20) |
+    | $b, c$ | by least squares, pull $b$ towards $z + q$, and the rows that the prox moved to 0 towards the margin | (YG 21, 22) |
+    | $\mu$ | on those rows, add $\sigma (1 - y_i f(x_i))$; on the others, set it to 0 | (YG 23) |
+    | $q$ | $q \leftarrow q + (z - b)$ | (YG 24) |
+
+    This problem is not convex, so scene 4's guarantee is gone. A row near the jump of the prox is
+    given up, the line moves, the row is taken back, and so on. Here $C = 1$.
+    """)
+    return
+
+
+@app.cell
+def _() -> tuple[page.Row]:
     cycling = page.controls(zero_one.CYCLING)
     cycling
     return (cycling,)
 
 
 @app.cell
-def _(cycling: mo.ui.batch) -> None:
+def _(cycling: page.Row) -> None:
     page.show(zero_one.CYCLING, cycling)
     return
 
 
 @app.cell(hide_code=True)
 def _() -> None:
-    mo.md(r"""
-    ### What γ* means
-
-    A point with multipliers $\rho$ is *P-stationary* for a step $\gamma$ if the prox leaves it
-    alone: $u \in \operatorname{prox}_{\gamma C}(u + \gamma \rho)$. The largest such step is
-    $\gamma^*$, so the ADMM can rest there only if $\sigma \ge 1/\gamma^*$. It does not measure
-    quality: a constant classifier has $\gamma^* = 2/C$.
-
-    $$\gamma^* = \min\Big(\min_{u_i > 0} \frac{u_i^2}{2C},\;
-    \min_{u_i = 0} \frac{2C}{\rho_i^2}\Big)$$
-    """)
-    return
-
-
-@app.cell
-def _() -> tuple[mo.ui.batch]:
-    gamma = page.controls(zero_one.STATIONARITY)
-    gamma
-    return (gamma,)
-
-
-@app.cell
-def _(gamma: mo.ui.batch) -> None:
-    page.show(zero_one.STATIONARITY, gamma)
-    return
-
-
-@app.cell(hide_code=True)
-def _() -> None:
     page.question(
-        "Is there a fixed σ in the menu at which the ADMM finds a useful line? What does a "
+        "Is there a fixed σ in the menu at which the ADMM settles on a useful line? What does a "
         "rising σ do?",
-        "There is none. Below 2C it never settles, and above 2C it stops at w = 0. A rising σ "
-        "narrows the prox's flat part until no row changes sides, and then the ADMM converges.",
+        "There is none. Below σ = 2 it never settles. Above 2 the jump √(2/σ) lies below the "
+        "first violations, which are all 1, so every row is given up. A rising σ narrows the "
+        "prox's flat part until no row changes sides, and then the ADMM converges.",
     )
     return
 
 
 @app.cell(hide_code=True)
 def _() -> None:
-    mo.md(r"""
-    ## 7. Find the bug
+    page.text(r"""
+    ### Where it can rest
 
-    Neither paper works as printed. Choose a misprint: a solver that follows it is run on a
-    small problem, and the judge, which is not told the choice, examines its answer or its
-    iterates. An answer passes if a verified lower bound comes close to its objective. An
-    iterate passes if each block is the minimiser that it claims to be, such as
+    A line is *P-stationary* (P for prox) for the step $t$ if there are multipliers $\mu$ that
+    balance the slope of the ℓ₁ norm, and with which the prox moves no row. With $z$ and $q$
+    eliminated, that reads:
 
-    $$z^{l+1} = \arg\min_z \; \lambda_1 \|z\|_1 +
-    \tfrac{\sigma}{2} \|w^{l+1} - z + s_4^l / \sigma\|^2
-    = \operatorname{soft}(w^{l+1} + s_4^l / \sigma,\; \lambda_1 / \sigma) \tag{33}$$
+    $$\sum_i \mu_i y_i x_i \in \col{penalty}{\partial \|b\|_1}, \quad \sum_i \mu_i y_i = 0, \quad
+    u_i = \col{count}{\operatorname{prox}_t(u_i + t \mu_i)} \tag{YG 17}$$
+
+    The last condition gets harder as $t$ grows. A row that is given up must stay beyond the jump
+    $\sqrt{2tC}$, and a row on the margin must keep $t \mu_i$ short of it. The largest step that
+    passes is
+
+    $$t^* = \min\Big(\min_{u_i > 0} \frac{u_i^2}{2C},\; \min_{u_i = 0} \frac{2C}{\mu_i^2}\Big)$$
+
+    The ADMM has $t = 1/\sigma$, so it can rest at this line only if $\sigma \ge 1/t^*$. That is
+    why a rising $\sigma$ helps. A large $t^*$ does not mean a good line: the better constant
+    $f = \pm 1$ has $t^* = 2/C$. (The library's reports print $t^*$ under the paper's name, “γ*”.)
     """)
     return
 
 
 @app.cell
-def _() -> tuple[mo.ui.batch]:
+def _() -> tuple[page.Row]:
+    rest = page.controls(zero_one.STATIONARITY)
+    rest
+    return (rest,)
+
+
+@app.cell
+def _(rest: page.Row) -> None:
+    page.show(zero_one.STATIONARITY, rest)
+    return
+
+
+@app.cell(hide_code=True)
+def _() -> None:
+    page.text(r"""
+    ## 7. Find the bug
+
+    Neither paper works as printed. Choose a misprint, and a program that follows it is run on a
+    small problem. The audit of scene 5, which is not told your choice, has two ways to catch it.
+
+    - **Check each update.** In scenes 3, 4 and 6, each block is defined by what came before it.
+      The audit works it out afresh from that definition, and compares. The picture shows the first
+      block that differs, entry by entry: each cross should sit in its circle.
+    - **Check the final answer** of the convex problem (SQ 18). It passes if its objective is
+      within a millionth of a proved lower bound, and fails if a clearly better point is found. (A
+      check that can prove neither is *inconclusive*.) We let sGS-ADMM run for 500 iterations.
+
+    A misprint in the model has only an answer to check. For DCA and the 0/1 ADMM we check only the
+    updates.
+    """)
+    return
+
+
+@app.cell
+def _() -> tuple[page.Row]:
     misprint = page.controls(misprints.MISPRINT)
     misprint
     return (misprint,)
 
 
 @app.cell
-def _(misprint: mo.ui.batch) -> None:
+def _(misprint: page.Row) -> None:
     page.show(misprints.MISPRINT, misprint)
     return
 
@@ -500,18 +703,90 @@ def _(misprint: mo.ui.batch) -> None:
 @app.cell(hide_code=True)
 def _() -> None:
     page.question(
-        "Which of sGS-ADMM's wrong updates would you miss if you checked only the final answer? "
-        "And at which σ would the misprint in (33) do no harm?",
-        "With r and z taken at the half step, it still converges to the right answer here, so "
-        "only the check of each block sees that one. At σ = 1 the two thresholds of (33) are "
-        "equal, which is why a test should never use σ = 1 alone.",
+        "Go through the four misprints of sGS-ADMM. Which would you miss if you checked only "
+        "the final answer? Then find a σ at which neither check catches the wrong threshold of "
+        "z.",
+        "The stale w and τ = 1.9 both reach the right answer here, so only the check of each "
+        "update sees them. At σ = 1 the thresholds λ₁ and λ₁/σ are equal, which is why a test "
+        "should never use σ = 1 alone.",
     )
     return
 
 
 @app.cell(hide_code=True)
 def _() -> None:
-    page.settle()
+    page.text(r"""
+    ## 8. Your own decomposition
+
+    Pick an example, or type [g]{g} and [h]{h} and press Enter. Write them in `w`, or in `w1` and
+    `w2` (`x` and `y` work too), with `+ - * / ^`, `|w|`, `max`, `min`, `sqrt`, `exp`, `log`,
+    `sin`, `cos` and `cosh`. Each variable stays between −3 and 3. With two variables, the pictures
+    show level curves.
+
+    The *basin* of an end is the set of starts from which DCA reaches it. Each basin has its own
+    tint. We stop when a step is shorter than 0.0001.
+
+    One $F$ has many decompositions. For any $\rho \ge 0$, adding the same bowl to both parts
+    changes nothing in $F$:
+
+    $$F(w) = \col{g}{\big(g(w) + \tfrac{\rho}{2} \|w\|^2\big)} - \col{h}{\big(h(w) +
+    \tfrac{\rho}{2} \|w\|^2\big)}$$
+
+    But it does change DCA, because the [majorant]{majorant} gains
+    $\col{majorant}{\tfrac{\rho}{2} \|w - w^k\|^2}$.
+    """)
+    return
+
+
+@app.cell
+def _() -> tuple[page.Row]:
+    example = page.Row("own", decomposition.CHOICE)
+    example
+    return (example,)
+
+
+@app.cell
+def _(example: page.Row) -> tuple[page.Row]:
+    formulas = page.Row("own", decomposition.fields(**example.chosen))
+    formulas
+    return (formulas,)
+
+
+@app.cell
+def _() -> tuple[page.Row]:
+    curvature = page.controls(decomposition.OWN)
+    curvature
+    return (curvature,)
+
+
+@app.cell
+def _() -> tuple[mo.ui.anywidget]:
+    start = page.start_picker(decomposition.OWN, decomposition.START)
+    start
+    return (start,)
+
+
+@app.cell
+def _(curvature: page.Row, formulas: page.Row, start: mo.ui.anywidget) -> None:
+    page.show(decomposition.OWN, formulas, curvature, start=start.value["start"])
+    return
+
+
+@app.cell(hide_code=True)
+def _() -> None:
+    page.question(
+        "On the two wells, raise ρ. What happens to F, to the majorant and to the number of "
+        "steps? Then choose the g that is not convex. Which ρ mends it?",
+        "F stays as it is. The majorant narrows, so the steps shorten and there are more of "
+        "them: the less curvature h has, the better. The second derivative of w²/2 + 2cos(w) is "
+        "1 − 2cos(w), which is at least −1, so ρ = 1 is just enough.",
+    )
+    return
+
+
+@app.cell(hide_code=True)
+def _() -> None:
+    page.end()
     return
 
 

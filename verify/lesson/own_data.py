@@ -20,15 +20,16 @@ _VARIABLE = "SVMVERIFY_LESSON_DATA"
 
 @dataclass(frozen=True, eq=False)
 class OwnData:
-    """A data set, with the number of labels and the draw of them that scene 3 opens on."""
+    """A data set in its own units, with the number of labels and the draw that scene 3 opens on."""
 
     dataset: Dataset
     labels: int
     draw: int
     note: str = ""
+    standardise: bool = True
 
     @classmethod
-    def of(cls, split: Split, seed: int) -> Self:
+    def of(cls, split: Split, seed: int, *, standardise: bool = True) -> Self:
         data, labels, notes = split.dataset, len(split.labeled), []
         rows = np.arange(data.n_rows)
         if data.n_rows > MOST_ROWS:
@@ -41,7 +42,7 @@ class OwnData:
             notes.append(f"The first {MOST_COLUMNS} of {data.n_features:,} columns are offered.")
         X, names = data.X[rows, :MOST_COLUMNS], data.feature_names[:MOST_COLUMNS]
         sample = replace(data, X=X, y=data.y[rows], feature_names=names, kept=None)
-        return cls(sample, labels, seed, " ".join(notes))
+        return cls(sample, labels, seed, " ".join(notes), standardise)
 
 
 @contextmanager

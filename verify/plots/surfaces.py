@@ -34,6 +34,7 @@ def surface(
     marked: ArrayLike | None = None,
     marked_as: str = "changed side",
     margins: bool = True,
+    crosses: bool = True,
     title: str = "The surface f = 0",
     legend_columns: int = 2,
     ax: Axes | None = None,
@@ -47,7 +48,7 @@ def surface(
         units: the columns' (mean, scale), if X and f are standardised. The axes then show
             mean + scale * X, the user's own numbers.
         truth: (rows,), ±1 where a row's class is known though f was not told it, and else 0.
-            Rows that f gets wrong are crossed out and counted.
+            Rows that f gets wrong are crossed out and counted, unless `crosses` is false.
         marked: (rows,), true for the rows to put a box around.
         ax: keeps its limits if they have been set.
     """
@@ -75,7 +76,7 @@ def surface(
     if np.count_nonzero(y) <= MOST_ROWS // 3:
         shown |= y != 0
     _draw_rows(ax, X[shown], y[shown], side[shown], distinct(class_names, 20))
-    if f is not None:
+    if f is not None and crosses:
         known = np.where(y != 0, y, truth)
         for kind, rows in (("unlabeled", (y == 0) & (known != 0)), ("labeled", y != 0)):
             wrong = rows & (side != known)
@@ -122,7 +123,7 @@ def _points(ax: Axes, X: Array, name: str, **look: Any) -> None:
 
 def boundary(
     ax: Axes,
-    f: Callable[[Array], Array],
+    f: Quadric | Callable[[Array], Array],
     levels: Iterable[float] = (0,),
     *,
     shaded: bool = False,

@@ -9,9 +9,8 @@ import pytest
 
 import verify
 from algorithms.zero_one import run_admm
-from svmproblems import Status
-from tests.lesson_cases import EXHIBITS, defaults, values
-from verify import suite
+from svmproblems import Status, datasets
+from tests.lesson_cases import EXHIBITS, values, variants, view
 from verify.certificates.s3vm import is_trivial, objective
 from verify.certificates.zero_one import best_constant
 from verify.lesson.scenes import (
@@ -20,10 +19,9 @@ from verify.lesson.scenes import (
     inner,
     majorants,
     misprints,
-    penalties,
+    terms,
     zero_one,
 )
-from verify.mutants import trials
 from verify.mutants.catalogue import MISPRINTS
 
 
@@ -32,26 +30,22 @@ def offered(exhibit, key):
 
 
 def opening_caption(name):
-    return EXHIBITS[name].view(**defaults(EXHIBITS[name].controls)).caption
+    return view(name).caption
 
 
 def test_the_parts_of_the_penalty_make_the_models_own():
     model = replace(majorants.problem(0.8), lam1=1.5)
-    for w in penalties.AXIS[::20]:
-        g, h = penalties.penalty_parts(w, 0.8, 1.5)
+    for w in terms.AXIS[::20]:
+        g, h = terms.penalty_parts(w, 0.8, 1.5)
         bare = objective(replace(model, penalty="none"), majorants.point(w))
         assert g - h == pytest.approx(objective(model, majorants.point(w)) - bare)
 
 
-def test_both_stand_ins_majorise_the_loss_and_differ_only_beyond_the_far_margin():
-    at = penalties.AXIS
+def test_the_solver_keeps_the_lesser_hinge():
     for f in offered("unlabeled-loss", "f"):
-        (name, paper), textbook = penalties.kept_hinge(f, at), penalties.textbook_majorant(f, at)
+        name, kept = terms.kept_hinge(f, terms.AXIS)
         assert name == ("η" if f > 0 else "γ")
-        assert (paper >= np.maximum(1 - np.abs(at), 0) - 1e-12).all()
-        assert np.interp(f, at, paper) == pytest.approx(max(1 - abs(f), 0), abs=1e-12)
-        beyond = np.maximum(-1 - at * (1 if f > 0 else -1), 0)
-        assert textbook == pytest.approx(paper + beyond)
+        assert np.interp(f, terms.AXIS, kept) == pytest.approx(max(1 - abs(f), 0), abs=1e-12)
 
 
 def test_the_one_variable_problem_has_the_printed_formula():
@@ -78,13 +72,45 @@ def test_scene_two_has_two_ends(start, w, cost):
     assert (last.w_next[0], last.objective) == pytest.approx((w, cost))
 
 
-def opening_fit(which=0, **changes):
+def opening_fit(which=0, draw=fitting.DRAW):
     source = values(fitting.sources(None)["source"])[which]
-    return fitting.fit(source, **defaults(fitting.settings(source)) | changes)
+    return fitting.fit(source, fitting.LABELS, draw, **fitting.WEIGHTS)
 
 
 def errors(run):
-    return [run.split.error(run.sides(step)) for step in range(len(run.points))]
+    return [run.error(step) for step in range(len(run.points))]
+
+
+def test_the_four_terms_are_the_printed_ones():
+    run = opening_fit()
+    Q11, Q12, Q22, *b, _ = run.points[1]
+    slopes = run.problem.X @ [[Q11, Q12], [Q12, Q22]] + b
+    assert run.terms(1)["margin"] == pytest.approx((slopes**2).sum(axis=1).mean() / 2)
+
+
+def test_the_two_solvers_agree_wherever_the_sliders_stand():
+    rng, said = np.random.default_rng(0), set()
+    for choice, controls in variants("fit") * 40:
+        chosen = {key: rng.choice(values(each)).item() for key, each in controls.items()}
+        del chosen["step"]
+        run = fitting.fit(**choice | chosen)
+        step = rng.integers(len(run.points))
+        reference, admm = answers = run.answers(step)
+        assert admm.objective == pytest.approx(reference.objective, rel=1e-7)
+        assert admm.w[:-1] == pytest.approx(reference.w[:-1], abs=1e-4)
+        said.add(sentence := fitting.agreement(run, step, answers))
+        assert admm.w[-1] == pytest.approx(reference.w[-1], abs=1e-4) or "not unique" in sentence
+    assert "The two solvers agree." in said
+
+
+def test_a_free_intercept_and_a_disagreement_are_both_said():
+    X = np.array([[-0.1, 0.1], [0.1, -0.1], [0.0, 0.3]])
+    data = datasets.Dataset("", X, np.array([-1, 1, 0]), ("a", "b"), ("n", "p"))
+    run = fitting.Fit(datasets.split(data), None, penalty="none", c1=0.01, c2=0.0)
+    reference, admm = answers = run.answers(0)
+    assert "c can move at no cost" in fitting.agreement(run, 0, answers)
+    wrong = replace(admm, objective=1.001 * admm.objective)
+    assert "disagree" in fitting.agreement(run, 0, [reference, wrong])
 
 
 def test_the_opening_draw_shows_rows_changing_side_and_coefficients_vanishing():
@@ -108,7 +134,7 @@ def test_the_printed_statement_and_both_answers_solve_the_step(step):
     names = {"cp": cp, "np": np, "X": problem.X, "X_labeled": problem.X_labeled, "y": problem.y}
     names["X_positive"] = problem.X_unlabeled[sub.eta_bar < 0]
     names["X_negative"] = problem.X_unlabeled[sub.gamma_bar < 0]
-    exec(run.view(step).code, names)
+    exec(view("fit", step=step).code, names)
     for w in [names["w"].value, *(answer.w for answer in run.answers(step))]:
         assert w == pytest.approx(run.points[step], abs=1e-3)
 
@@ -143,9 +169,14 @@ def test_only_the_flat_tangent_stays_at_the_critical_point():
 
 def test_the_constant_wins_from_c2_of_one_unless_there_is_a_band():
     for c2, band in itertools.product(counterexamples.C2_VALUES, counterexamples.BANDS.values()):
-        best = counterexamples.contest(c2, band)[2]
+        best = counterexamples.contest(c2, band)[counterexamples.winner(c2, band)]
         trivial = is_trivial(counterexamples.overlapping(c2, band), best.w)
         assert trivial == (c2 >= 1 and band == (0, 1))
+        shown = view("constant", c2=c2, band=band)
+        left, right = shown.figure.axes
+        assert f"F = {best.objective:.2f}" in shown.caption
+        assert any(line.get_label() == "f = 0" for line in left.lines) != trivial
+        assert right.viewLim.y0 < right.dataLim.y0 < right.dataLim.y1 < right.viewLim.y1
 
 
 def test_the_prox_has_the_printed_form():
@@ -163,13 +194,15 @@ def test_no_fixed_sigma_finds_a_line_and_a_rising_one_does():
         run = run_admm(zero_one.mixed(), sigma=sigma, max_iterations=20_000)
         assert (run.status is Status.CONVERGED) == (sigma is None or sigma > 2)
         assert run.state.w.any() == (sigma is None or sigma < 2)
-    assert "“cycling”" in opening_caption("cycling")
-    assert "at w = 0" in zero_one.cycling(2.5).caption
+    assert "does not converge" in opening_caption("cycling")
+    at_rest = zero_one.cycling(5)
+    assert "b stays at 0" in at_rest.caption
+    assert at_rest.figure.axes[2].lines[0].get_ydata().tolist() == [24] * zero_one.SHOWN_ITERATIONS
     assert "It converges" in zero_one.cycling(None).caption
 
 
-def test_rows_move_exactly_above_gamma_star():
-    largest, steps = zero_one.resting_point()[2], offered("gamma-star", "gamma")
+def test_rows_move_exactly_above_the_largest_step():
+    largest, steps = zero_one.resting_point()[2], offered("largest-step", "t")
     assert min(steps) < largest < max(steps)
     for gamma in [*steps, 0.999 * largest, 1.001 * largest]:
         assert zero_one.moved_rows(gamma).any() == (gamma > largest)
@@ -177,23 +210,43 @@ def test_rows_move_exactly_above_gamma_star():
     assert verify.audit(zero_one.mixed(), constant).facts["γ*"] == pytest.approx(2)
 
 
+def test_every_row_that_moves_is_in_sight_and_numbered():
+    for t in offered("largest-step", "t"):
+        for ax in zero_one.stationarity(t).figure.axes:
+            assert len(ax.texts) == zero_one.moved_rows(t).sum()
+            ax.get_xlim()  # settles the limits
+            assert all(ax.viewLim.contains(*text.xy) for text in ax.texts)
+
+
 def test_every_misprint_is_offered_and_caught_and_the_corrected_method_is_not():
-    assert offered("misprint", "bug") == [*MISPRINTS, None]
-    assert all("Caught by" in misprints.judged(bug).caption for bug in MISPRINTS)
-    assert misprints.judged(None).caption == "No check fails."
+    assert set(offered("misprint", "bug")) == {*MISPRINTS, None}
+    for bug, sigma in itertools.product(offered("misprint", "bug"), misprints.SIGMAS):
+        harmless = bug is None or (bug.key, sigma) == ("threshold-without-sigma", 1)
+        caption = misprints.judged(bug, sigma).caption
+        assert caption.startswith("No check fails" if harmless else "Caught")
+
+
+def test_the_picture_of_a_wrong_update_shows_what_the_audit_found():
+    for bug in MISPRINTS:
+        if bug.formulas:
+            found, trace = misprints.first_steps(bug, 0.25)
+            wrong = found.departure
+            expected, got = misprints.update(bug, trace, wrong.iteration, wrong.block)
+            assert np.abs([expected[wrong.index], got[wrong.index]]) == pytest.approx(
+                np.abs([wrong.expected, wrong.found]), abs=1e-6
+            )
 
 
 @pytest.mark.parametrize(
-    ("key", "sigma", "right"),
+    ("key", "right_at"),
     [
-        ("step-4-at-w-half", None, True),
-        ("step-5-moves-z", None, False),
-        ("threshold-without-sigma", None, False),
-        ("threshold-without-sigma", 1.0, True),
+        ("step-4-at-w-half", misprints.SIGMAS),
+        ("long-dual-step", misprints.SIGMAS),
+        ("step-5-moves-z", ()),
+        ("threshold-without-sigma", (1,)),
     ],
 )
-def test_which_wrong_updates_still_reach_the_right_answer(key, sigma, right):
+def test_which_wrong_updates_still_reach_the_right_answer(key, right_at):
     (bug,) = [bug for bug in MISPRINTS if bug.key == key]
-    case = suite.case(bug.case)
-    end = trials.trace(case, bug.formulas, 4001, sigma=sigma or case.sigma)[-1].after
-    assert bool(verify.audit(case.problem, end.w, tolerance=1e-4)) == right
+    for sigma in misprints.SIGMAS:
+        assert bool(misprints.final_answer(bug, sigma)[1]) == (sigma in right_at)

@@ -13,10 +13,9 @@ import algorithms
 from svmproblems import S3VMProblem, Subproblem
 from svmproblems.traces import DCAStep
 from svmproblems.validation import Array
-from verify import plots
 from verify.certificates.s3vm import objective, subproblem_objective
-from verify.lesson.exhibits import Exhibit, Slider, View, grid, mark, stage
-from verify.plots.canvas import legend
+from verify.lesson.drawing import curve, finish, mark, mark_next, stage
+from verify.lesson.exhibits import Exhibit, Slider, View, grid
 
 AXIS = np.array(grid(-1.2, 2.8, 0.05))
 
@@ -52,18 +51,17 @@ def draw_step(axes: list[Axes], lam: float, now: float, slope: float, following:
     (left, right), (g, h), model = axes, curves(lam), problem(lam)
     g_now, h_now = parts(model, now)
     tangent = h_now + slope * (AXIS - now)
-    series = {"h": h, f"tangent, slope {slope + 0:g}": tangent}
-    plots.curves(AXIS, series, title="h and its tangent", xlabel="w", ax=left)
+    curve(left, AXIS, h, "h", "h")
+    curve(left, AXIS, tangent, "h", f"tangent, slope {slope + 0:g}", "--")
     mark(left, now, h_now, "current point")
     left.set_ylim(-1, 2.8)
-    series = {"F = g − h": g - h, "majorant: g − tangent": g - tangent}
-    plots.curves(AXIS, series, title="F and its convex majorant", xlabel="w", ax=right)
+    finish(left, "h and its tangent", "w")
+    curve(right, AXIS, g - h, "F", "F = g − h")
+    curve(right, AXIS, g - tangent, "majorant", "majorant: g − tangent", "--")
     mark(right, now, g_now - h_now, "current point")
-    lowest = parts(model, following)[0] - h_now - slope * (following - now)
-    right.plot(following, lowest, "D", color="black", fillstyle="none", ms=12, label="next point")
+    mark_next(right, following, parts(model, following)[0] - h_now - slope * (following - now))
     right.set_ylim(5, 10)
-    legend(left)
-    legend(right)
+    finish(right, "F and its convex majorant", "w")
 
 
 def step_through(start: float, lam: float, step: int) -> View:

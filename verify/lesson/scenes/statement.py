@@ -11,9 +11,7 @@ f = lambda X: cp.sum(cp.multiply(X @ Q, X), axis=1) / 2 + X @ b + c
 cost = cp.sum_squares(X @ Q + cp.outer(np.ones({rows}), b)) / (2 * {rows})  # ½ w'Gw, on all rows
 cost += {lam1:g} * cp.norm1(w) - np.array([{w_bar}]) @ w  # λ₁‖w‖₁, less the tangent of h
 cost += {c1:g} * cp.sum(cp.pos(1 - cp.multiply(y, f(X_labeled))))  # {labeled} labeled rows"""
-_HINGE = (
-    "cost += {c2:g} * cp.sum(cp.pos(1 {sign} f(X_{side})))  # {count} unlabeled rows keep {name}"
-)
+_HINGE = "cost += {c2:g} * cp.sum(cp.pos(1 {sign} f(X_{side})))  # {count} rows guessed {name}"
 _SOLVE = 'cp.Problem(cp.Minimize(cost)).solve(solver="CLARABEL")'
 
 
@@ -27,7 +25,7 @@ def statement(sub: Subproblem) -> str:
         c1=problem.c1,
         w_bar=", ".join(f"{slope + 0:g}" for slope in sub.w_bar),
     )
-    kinds = (("-", "positive", "η", sub.eta_bar), ("+", "negative", "γ", sub.gamma_bar))
+    kinds = (("-", "positive", "+1", sub.eta_bar), ("+", "negative", "−1", sub.gamma_bar))
     hinges = [
         _HINGE.format(c2=problem.c2, sign=sign, side=side, count=count, name=name)
         for sign, side, name, slopes in kinds
