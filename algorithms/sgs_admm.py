@@ -14,7 +14,7 @@ import numpy as np
 from algorithms import sgs_system
 from algorithms.compiled import Flag, kernel
 from algorithms.prox import soft
-from algorithms.sgs_system import System
+from algorithms.sgs_system import SGSSystem
 from svmproblems.validation import Array
 
 
@@ -45,7 +45,13 @@ class Scratch(NamedTuple):
 
 @kernel
 def iterate(
-    data: Data, system: System, v: Variables, scratch: Scratch, sigma: float, tau: float, times: int
+    data: Data,
+    system: SGSSystem,
+    v: Variables,
+    scratch: Scratch,
+    sigma: float,
+    tau: float,
+    times: int,
 ) -> None:
     w_half, w, z, s4, slack, r, s = v
     cost, Pw = data.cost, scratch.Pw
@@ -76,7 +82,7 @@ def iterate(
 @kernel
 def _minimise_in_w(
     data: Data,
-    system: System,
+    system: SGSSystem,
     v: Variables,
     scratch: Scratch,
     sigma: float,

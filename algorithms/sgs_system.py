@@ -20,7 +20,7 @@ _ROW_BLOCK = 4096
 _NONE = np.empty((0, 0))
 
 
-class System(NamedTuple):
+class SGSSystem(NamedTuple):
     """R is the Cholesky factor. The fields after r are empty unless Woodbury's identity is used."""
 
     rows: Lift
@@ -47,7 +47,7 @@ class Systems:
         self.woodbury = d > max(n + 2 * self.coupled, 150)
         order = n + 2 * self.coupled if self.woodbury else d
         problem.require_memory(8 * order * (4 * d + 2 * order) + 300 * n, "sGS-ADMM")
-        self._latest: tuple[float, System] | None = None
+        self._latest: tuple[float, SGSSystem] | None = None
         if not self.woodbury:
             self._form()
         elif self.coupled:
@@ -55,7 +55,7 @@ class Systems:
         else:
             self._rotate_each()
 
-    def at(self, sigma: float) -> System:
+    def at(self, sigma: float) -> SGSSystem:
         if self._latest is None or self._latest[0] != sigma:
             self._latest = sigma, self._low_rank(sigma) if self.woodbury else self._dense(sigma)
         return self._latest[1]
@@ -68,8 +68,8 @@ class Systems:
             block = lift.columns(rows, rows.Z[:, part]) * np.sqrt(self.copies[part])
             self.K += block @ block.T
 
-    def _dense(self, sigma: float) -> System:
-        return System(self.rows, _factor(self.G + sigma * self.K), np.empty(len(self.K)))
+    def _dense(self, sigma: float) -> SGSSystem:
+        return SGSSystem(self.rows, _factor(self.G + sigma * self.K), np.empty(len(self.K)))
 
     def _rotate_each(self) -> None:
         """With Q diagonal or zero, G is a small block a feature: use each block's eigenvectors."""
@@ -98,7 +98,7 @@ class Systems:
         at_mean[np.arange(m)[:, None], rows.slots] = np.append(mean @ V, 1.0)
         self.U = np.vstack([data, diagonal, at_mean])
 
-    def _low_rank(self, sigma: float) -> System:
+    def _low_rank(self, sigma: float) -> SGSSystem:
         m = self.coupled
         scale = 1 / np.sqrt(self.curvature + sigma * self.metric)
         weight = np.sqrt(np.concatenate([sigma * self.copies, np.full(m, sigma / 2), np.ones(m)]))
@@ -106,7 +106,7 @@ class Systems:
         R = _factor(Y @ Y.T + np.eye(len(Y)))
         r = np.empty(len(scale))
         scratch = np.empty((2, *self.basis.shape[1:])), *np.empty((2, len(Y)))
-        return System(self.rows, R, r, self.basis, self.metric, Y, scale, weight, *scratch)
+        return SGSSystem(self.rows, R, r, self.basis, self.metric, Y, scale, weight, *scratch)
 
 
 def _factor(matrix: Array) -> Array:
@@ -115,7 +115,7 @@ def _factor(matrix: Array) -> Array:
 
 
 @kernel
-def load(system: System, r: Array) -> None:
+def load(system: SGSSystem, r: Array) -> None:
     """Take in r, which (24) and (29) share within an iteration."""
     x, metric = system.r, system.metric
     if len(system.Y) == 0:
@@ -132,7 +132,7 @@ def load(system: System, r: Array) -> None:
 
 
 @kernel
-def solve(system: System, rho: Array, w: Array, f: Array, only_f: Flag) -> None:
+def solve(system: SGSSystem, rho: Array, w: Array, f: Array, only_f: Flag) -> None:
     """Write the solution's values g_i'w to f and, unless `only_f`, the solution to w."""
     rows, R, Y, kappa = system.rows, system.R, system.Y, system.kappa
     if len(Y) == 0:
@@ -162,7 +162,7 @@ def solve(system: System, rho: Array, w: Array, f: Array, only_f: Flag) -> None:
 
 
 @kernel
-def _turn(system: System, x: Array, back: Flag) -> None:
+def _turn(system: SGSSystem, x: Array, back: Flag) -> None:
     """Rotate x into the basis, or back."""
     p, q, W, V = system.rows.p, system.rows.q, system.squares[0], system.basis[0]
     if len(system.basis) > 1:

@@ -154,7 +154,7 @@ class OneNorm(Norm, name="l1"):
 class TwoNorm(Norm, name="l2"):
     """½‖w‖²."""
 
-    model, equation = "L0/1-SVM", "(9)"
+    model, equation = "ℓ2 L0/1-SVM", "(9)"
 
 
 class Registry(Generic[Implementation]):

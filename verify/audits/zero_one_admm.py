@@ -16,7 +16,7 @@ from verify.audits.blocks import block_check, first_departure
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.second_opinion import SecondOpinion
 from verify.audits.verdicts import Audit, BlockComparison, Check, ReferenceRun, Verdict
-from verify.audits.zero_one_blocks import Iteration
+from verify.audits.zero_one_blocks import ReplayedIteration
 from verify.certificates import zero_one_admm as certificates
 
 _SUBJECTS = {
@@ -138,11 +138,13 @@ def _replay(
     problem: ZeroOneProblem,
     transitions: Sequence[Transition[ZeroOneState]],
     ledger: pinning.Ledger,
-) -> tuple[list[Iteration], list[BlockComparison]]:
+) -> tuple[list[ReplayedIteration], list[BlockComparison]]:
     """The comparisons are in the solver's order. What they pin down goes into the ledger."""
     compared: list[BlockComparison] = []
     with np.errstate(all="ignore"):
-        steps = [Iteration(problem, transition, ledger.tolerance) for transition in transitions]
+        steps = [
+            ReplayedIteration(problem, transition, ledger.tolerance) for transition in transitions
+        ]
         for index, step in enumerate(steps):
             pair = steps[index - 1].transition, step.transition
             compared += chain.links(usual_method(problem), *pair, ledger.tolerance) if index else ()
@@ -155,7 +157,7 @@ def _replay(
 
 def _confirm(
     problem: ZeroOneProblem,
-    steps: list[Iteration],
+    steps: list[ReplayedIteration],
     opinion: SecondOpinion,
     time_limit: float | None,
 ) -> ReferenceRun:

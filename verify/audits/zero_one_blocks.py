@@ -37,7 +37,7 @@ _REFERENCE_TOLERANCE = 1e-4
 _TIES = 10
 
 
-class Iteration:
+class ReplayedIteration:
     """The comparisons of one iteration, in the solver's order, and notes on its variants."""
 
     def __init__(

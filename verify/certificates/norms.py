@@ -43,14 +43,13 @@ class JudgedNorm:
 
     power: int
     symbol: str
-    equation: str
-    subject: str
     program: str
     kkt: str
     p_stationary: str
     exact_method: Callable[[Array, Array, list[int], float], ExactMethod]
 
-    def __init__(self, _: terms.Norm) -> None: ...
+    def __init__(self, term: terms.Norm) -> None:
+        self.equation, self.subject = term.equation, f"the {term.model} {term.equation}"
 
     def size(self, w: Array) -> float:
         """‖w‖."""
@@ -78,7 +77,7 @@ NORMS = terms.Registry[JudgedNorm]("The certificate")
 @NORMS.implements(terms.OneNorm)
 class _JudgedOneNorm(JudgedNorm):
     power, symbol, program, exact_method = 1, "‖w‖₁", "LP", RationalSimplex
-    equation, subject, kkt, p_stationary = "(12)", "the L0/1-SSVM (12)", "(14)", "(17)"
+    kkt, p_stationary = "(14)", "(17)"
 
     def size(self, w: Array) -> float:
         return float(np.abs(w).sum())
@@ -98,7 +97,7 @@ class _JudgedOneNorm(JudgedNorm):
 @NORMS.implements(terms.TwoNorm)
 class _JudgedTwoNorm(JudgedNorm):
     power, symbol, program, exact_method = 2, "½‖w‖²", "QP", RationalNearestPoints
-    equation, subject, kkt, p_stationary = "(9)", "the ℓ2 L0/1-SVM (9)", "(9)", "(9)"
+    kkt, p_stationary = "(9)", "(9)"
 
     def size(self, w: Array) -> float:
         return float(np.hypot.reduce(np.abs(w)))

@@ -94,7 +94,7 @@ class RunRow:
 
 
 @dataclass(frozen=True)
-class Descent:
+class DescentCurve:
     """F at the start of a DCA run and after each of its steps."""
 
     solver: str
@@ -156,7 +156,7 @@ class Section:
     settings: Mapping[str, Any] = field(default_factory=dict)
     runs: tuple[RunRow, ...] = ()
     error_on: str = ""
-    descents: tuple[Descent, ...] = ()
+    descents: tuple[DescentCurve, ...] = ()
     residuals: tuple[ResidualHistory, ...] = ()
     tables: tuple[Table, ...] = ()
     surface: FittedSurface | None = None

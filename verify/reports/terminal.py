@@ -8,7 +8,7 @@ from svmproblems import Status
 from svmproblems.models import in_brief
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.reports import text
-from verify.reports.record import Cell, DataSummary, Descent, Report, RunRow, Section
+from verify.reports.record import Cell, DataSummary, DescentCurve, Report, RunRow, Section
 
 _DESCENT_VALUES = 6
 
@@ -137,7 +137,7 @@ def _time(run: RunRow) -> str:
     return f"{run.solver} {run.seconds:.3f}{unfinished}"
 
 
-def _descents(descents: tuple[Descent, ...]) -> Iterator[str]:
+def _descents(descents: tuple[DescentCurve, ...]) -> Iterator[str]:
     """Runs that agree to the digits shown share a line."""
     solvers: dict[str, list[str]] = {}
     for descent in descents:

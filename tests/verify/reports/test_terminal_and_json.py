@@ -7,7 +7,7 @@ import pytest
 from svmproblems import Status, ZeroOneProblem
 from verify.audits.verdicts import Audit, Check
 from verify.reports import json_report, terminal, text
-from verify.reports.record import DataSummary, Descent, Report, RunRow, Section
+from verify.reports.record import DataSummary, DescentCurve, Report, RunRow, Section
 
 GOOD = Check.at_most("γ is small", "(17)", 1e-9, 1e-6, "quiet note")
 BAD = Check.at_most("the gap", "(18)", math.nan, 1e-6, "loud note")
@@ -60,7 +60,7 @@ def test_runs_that_were_skipped_or_unfinished_are_shown_as_such():
         RunRow(task="fit", solver="A", ours=False, status=None, note="too large"),
         RunRow(task="step", solver="B", ours=True, status=Status.TIME_LIMIT, seconds=1.0),
     )
-    descents = (Descent("A", (3.0, 2.0)), Descent("B", (3.0, 1.0)))
+    descents = (DescentCurve("A", (3.0, 2.0)), DescentCurve("B", (3.0, 1.0)))
     shown = terminal.render(report(GOOD, runs=runs, descents=descents, caveats=("Mind B.",)))
     for words in ("not run", "too large", "B 1.000 (time limit)", "(B): 3 → 1", "B.\nVerdict"):
         assert words in shown

@@ -24,7 +24,7 @@ from verify.certificates.surface import decision_values
 from verify.commands.compare import limits
 from verify.commands.compare.job import Compared, Comparison, brief, joined, shown_settings
 from verify.commands.compare.predictions import predicted_signs
-from verify.reports.record import Descent, FittedSurface, ResidualHistory, RunRow, Section
+from verify.reports.record import DescentCurve, FittedSurface, ResidualHistory, RunRow, Section
 
 _NAMES = {"sgs_admm": "sGS-ADMM", "newton": "fast solver"}
 _LIMIT_OPTIONS = {
@@ -279,9 +279,9 @@ def _one_subproblem(
         yield result if isinstance(result, RunRow) else row(solver, result)
 
 
-def _descent(problem: S3VMProblem, solver: str, fit: S3VMResult) -> Descent:
+def _descent(problem: S3VMProblem, solver: str, fit: S3VMResult) -> DescentCurve:
     points = [fit.trace[0].w, *(step.w_next for step in fit.trace)]
-    return Descent(solver, tuple(objective(problem, w) for w in points))
+    return DescentCurve(solver, tuple(objective(problem, w) for w in points))
 
 
 def _residuals(fit: S3VMResult) -> Iterator[ResidualHistory]:
