@@ -6,6 +6,7 @@ from enum import StrEnum
 from svmproblems.problems import Subproblem
 from svmproblems.traces import DCAStep, SGSResiduals, SGSState, Transition
 from svmproblems.validation import Array
+from svmproblems.witness_tree import TreeWitness
 
 Probe = tuple[Subproblem, tuple[Transition[SGSState], ...]]
 
@@ -94,13 +95,16 @@ class S3VMResult:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GlobalInterval:
-    """What an exact solver claims: lower <= the global optimum <= upper.
+    """verified <= lower <= the global optimum <= upper.
 
     Attributes:
-        lower: the solver's claim, and no proof; 0 if it has none.
+        lower: the highest bound that anyone gives. Above `verified` it is only `solver`'s claim.
         upper: the objective recounted from `coefficients`; infinite if there is no point.
         coefficients: the best point, intercept last.
         status: CONVERGED if the interval closed.
+        verified: the bound that an audit has confirmed from the raw rows. A solver leaves it at 0.
+        proof: what it was confirmed by, in a few words.
+        witness: for an L0/1 model, the tree that proves `verified`.
     """
 
     lower: float
@@ -109,3 +113,11 @@ class GlobalInterval:
     status: Status
     solver: str
     seconds: float
+    verified: float = 0.0
+    proof: str = ""
+    witness: TreeWitness | None = field(default=None, repr=False)
+
+    @property
+    def is_verified(self) -> bool:
+        """Whether no part of `lower` rests on a solver's word."""
+        return self.lower <= self.verified
