@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -15,7 +16,7 @@ Rationals: TypeAlias = NDArray[Any]
 """An array of `flint.fmpq`. It mixes with integers and refuses floats."""
 
 
-def exact(values: ArrayLike) -> Rationals:
+def exact(values: ArrayLike | Sequence[Fraction]) -> Rationals:
     """The same numbers as rationals. They may be finite doubles, integers or Fractions."""
     given = np.asarray(values)
     result = np.empty(given.size, dtype=object)

@@ -43,6 +43,7 @@ def audit_s3vm(
     at_w = Subdifferential(problem, w)
     critical, rivals, witness = _criticality(at_w, answer, candidates, tolerance, references)
 
+    refutation = rivals[-1] if critical.verdict is Verdict.FAIL else None
     rivals += [answers.coefficients(candidate, len(w)) for candidate in candidates]
     if trivial:
         rivals += _rivals_of_a_constant(problem, references)
@@ -74,7 +75,7 @@ def audit_s3vm(
         checks=(*answers.status_checks(answer), critical, *claims, *quality),
         objective=value,
         lower_bound=None if interval is None else interval.lower,
-        better_point=rival if beaten or critical.verdict is Verdict.FAIL else None,
+        better_point=rival if beaten and refutation is None else refutation,
         witness=witness,
         grade=grade(
             stationarity,

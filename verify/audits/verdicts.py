@@ -123,6 +123,7 @@ class Audit:
             `interval` it is that interval's lower end, and so only its solver's claim.
         better_point: coefficients with a lower objective, if some are in hand.
         witness: the multipliers behind the bound on (18), or on an L0/1 answer's pattern.
+        proved: whether the verdict on the coefficients was also proved in exact arithmetic.
         grade: for a nonconvex model, how good the answer is, in words.
         interval: what an exact solver claims, if one was asked.
         departure: the first block of a trace that is wrong, if any.
@@ -139,6 +140,7 @@ class Audit:
     lower_bound: float | None = None
     better_point: Array | None = field(default=None, repr=False)
     witness: Witness | None = field(default=None, repr=False)
+    proved: bool = False
     grade: str | None = None
     interval: GlobalInterval | None = field(default=None, repr=False)
     departure: BlockComparison | None = None

@@ -30,12 +30,14 @@ class DualPoint:
     """(μ, Y) with its h.
 
     Attributes:
+        v: a point whose gradients are Y, but for rounding. The bound does not read it.
         rounding: a bound on the error of each h_j.
         lever: how far each h_j can move when c's row is moved by 1, by shrinking its heavier side.
     """
 
     mu: Array
     Y: Array
+    v: Array
     h: Array
     rounding: Array
     lever: Array
@@ -60,7 +62,7 @@ class Dual:
     def shortfall(self, w: Array) -> Array:
         return 1 - margins(self.step, surface.decision_values(self.problem, w, self.X))
 
-    def point(self, mu: Array, Y: Array) -> DualPoint:
+    def point(self, mu: Array, Y: Array, v: Array) -> DualPoint:
         """Clip μ into its range, and evaluate h from the raw rows."""
         problem, step, X = self.problem, self.step, self.X
         mu = np.clip(mu, self.low, self.high)
@@ -69,7 +71,7 @@ class Dual:
         pull = surface.values_transposed(problem, by_row(step, np.abs(mu)), np.abs(X))
         terms = pull + surface.gradients_transposed(problem, np.abs(Y), np.abs(X)) / len(X)
         rounding = surface.summation_error(len(X)) * terms + self._underflow
-        return DualPoint(mu, Y, h, rounding, 2.01 * pull / (pull[-1] or 1.0))
+        return DualPoint(mu, Y, v, h, rounding, 2.01 * pull / (pull[-1] or 1.0))
 
     def bound(self, point: DualPoint) -> float:
         """A number that the optimum is not below; 0, which always is one, if nothing better."""

@@ -26,7 +26,7 @@ def guess_multipliers(dual: Dual, w: Array) -> Array:
     if not 0 < len(rows) * len(support) * min(len(rows), len(support)) <= _MOST_WORK:
         return mu
 
-    h = dual.point(mu, surface.gradients(problem, w, dual.X)).h
+    h = dual.point(mu, surface.gradients(problem, w, dual.X), w).h
     wanted = ((np.where(w > 0, dual.ceiling, dual.floor) - h) / column)[support]
     A = surface.lifted_rows(problem, dual.X[step.row[rows]], support) / column[support]
     A *= (step.sign * step.cost)[rows, None]

@@ -7,6 +7,7 @@ low <= y <= high. An interior-point method splits its slope in y into α − β,
 and β (y − low) to 0.
 """
 
+import functools
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
@@ -44,32 +45,37 @@ def expected_seconds(sub: Subproblem) -> float:
 def settle(bracket: Bracket, objective: Enclosure, seconds_left: Callable[[], float]) -> None:
     """Offer points and bounds until the objective is shown to be right or wrong."""
     dual = ExactDual(bracket.sub)
-
-    def verify(w: Rationals, mu: Rationals, mobility: Rationals) -> None:
-        if not bracket.settles(objective):
+    for w, repaired in solutions(dual, bracket.tolerance, seconds_left):
+        for point in _roundings(bracket.sub.problem, w):
+            bracket.offer(NAME, point)
+        if repaired and not bracket.settles(objective):
+            mu, v = repaired()
             stacked = np.zeros(len(dual.priced))
             stacked[dual.priced] = rational.rounded(mu)
-            lower = dual.bound(*dual.repaired(mu, w, mobility, seconds_left))
-            bracket.accept(NAME, rational.rounded(w), stacked, lower)
+            bracket.accept(NAME, rational.rounded(w), stacked, dual.bound(mu, v))
+        if not bracket.settles(objective):
+            bracket.offer_point(NAME, rational.fractions(w))
+        if bracket.settles(objective):
+            return
 
+
+def solutions(
+    dual: ExactDual, tolerance: float, seconds_left: Callable[[], float]
+) -> Iterator[tuple[Rationals, Callable[[], tuple[Rationals, Rationals]] | None]]:
+    """Points near the optimum, some with a function that gives their (μ, v), exactly repaired."""
     put_off = []
     for bits, start in _ATTEMPTS:
         with ctx.workprec(bits):
             method = _InteriorPoint(dual, start)
-            for w, mu, mobility in _proposals(method, _AIM * bracket.tolerance, seconds_left):
-                for point in _roundings(bracket.sub.problem, w):
-                    bracket.offer(NAME, point)
+            for w, mu, mobility in _proposals(method, _AIM * tolerance, seconds_left):
+                repaired = functools.partial(dual.repaired, mu, w, mobility, seconds_left)
                 # More centring costs far less than an exact repair, and often removes the need.
                 if dual.meets_inequalities(mu, w):
-                    verify(w, mu, mobility)
+                    yield w, repaired
                 else:
-                    put_off.append((w, mu, mobility))
-                if not bracket.settles(objective):
-                    bracket.offer_point(NAME, rational.fractions(w))
-                if bracket.settles(objective):
-                    return
-    for proposal in put_off[:: _CENTRING_STEPS // 3]:
-        verify(*proposal)
+                    put_off.append((w, repaired))
+                    yield w, None
+    yield from put_off[:: _CENTRING_STEPS // 3]
 
 
 def _roundings(problem: S3VMProblem, w: Rationals) -> Iterator[Array]:

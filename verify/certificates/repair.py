@@ -21,7 +21,7 @@ _MOST_MOVING_ROWS = 4000
 
 def repairs(dual: Dual, w: Array, mu: Array, v: Array) -> Iterator[DualPoint]:
     """The proposal, then ever more careful repairs of it. The caller stops when one will do."""
-    proposal = dual.point(mu, surface.gradients(dual.problem, v, dual.X))
+    proposal = dual.point(mu, surface.gradients(dual.problem, v, dual.X), v)
     yield proposal
     if not np.isfinite(proposal.rounding).all():
         return
@@ -44,7 +44,7 @@ def _inner_box(dual: Dual, point: DualPoint) -> tuple[Array, Array]:
 
 
 def _moved(dual: Dual, point: DualPoint, mu: Array, step: Array) -> DualPoint:
-    return dual.point(mu, point.Y + surface.gradients(dual.problem, step, dual.X))
+    return dual.point(mu, point.Y + surface.gradients(dual.problem, step, dual.X), point.v + step)
 
 
 def _balance(dual: Dual, point: DualPoint) -> DualPoint:
@@ -53,7 +53,9 @@ def _balance(dual: Dual, point: DualPoint) -> DualPoint:
     side = dual.step.sign * point.mu * excess > 0
     if not side.any():
         return point
-    return dual.point(point.mu * (1 - side * abs(excess) / np.abs(point.mu[side]).sum()), point.Y)
+    return dual.point(
+        point.mu * (1 - side * abs(excess) / np.abs(point.mu[side]).sum()), point.Y, point.v
+    )
 
 
 def _spread(dual: Dual, point: DualPoint) -> Iterator[DualPoint]:
@@ -70,7 +72,7 @@ def _snap(dual: Dual, point: DualPoint, distance: Array) -> DualPoint:
     wanted = np.where(distance > 0, dual.high, dual.low)
     scale = np.minimum(dual.step.cost, np.abs(point.mu).max())
     clear = (np.abs(distance) > 1e-4) & (np.abs(point.mu - wanted) < 1e-3 * scale)
-    return dual.point(np.where(clear, wanted, point.mu), point.Y)
+    return dual.point(np.where(clear, wanted, point.mu), point.Y, point.v)
 
 
 def _project(dual: Dual, point: DualPoint, mobility: Array, w: Array) -> Iterator[DualPoint]:
