@@ -11,6 +11,7 @@ from svmproblems import files, validation
 from svmproblems.errors import InputError
 from svmproblems.exchange import containers
 from svmproblems.exchange.fields import Fields
+from svmproblems.method import usual_method
 from svmproblems.models import MODELS, Setting, model_of
 from svmproblems.problems import Problem
 from svmproblems.tables.table import listing
@@ -90,7 +91,7 @@ def read_case(path: files.PathLike) -> Case:
         matrices = _matrices(fields, model.matrices)
         if layout == "columns":
             matrices = {name: matrix.T for name, matrix in matrices.items()}
-        named = (name for name in model.starts.split() if f"start_{name}" in fields)
+        named = (name for name in usual_method(problem).equations if f"start_{name}" in fields)
         start = {name: fields.array(f"start_{name}").ravel() for name in named}
         if fields.unused:
             raise InputError(

@@ -52,7 +52,7 @@ class Model(ABC):
         record: the class of its problems.
         points: the fields that hold rows, the labeled ones first.
         vectors: the other arrays that pose it.
-        matrices, starts: what a case may hold beside the problem.
+        matrices: what a case may hold beside the problem.
         parts: the pieces in which an answer may give its coefficients, the intercept last.
         multipliers: an answer's name for them.
         assigns: whether an answer may say which class each unlabeled row is charged for.
@@ -65,7 +65,6 @@ class Model(ABC):
     points: ClassVar[tuple[str, ...]]
     vectors: ClassVar[tuple[str, ...]] = ("y",)
     matrices: ClassVar[str]
-    starts: ClassVar[str] = ""
     parts: ClassVar[str]
     multipliers: ClassVar[str]
     assigns: ClassVar[bool] = False

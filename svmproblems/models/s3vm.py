@@ -70,7 +70,6 @@ class ModelOfS3VM(_QuadraticModel):
 class ModelOfSubproblem(_QuadraticModel):
     key, name, record = "subproblem", "the subproblem", Subproblem
     vectors = ("y", "w_bar", "eta_bar", "gamma_bar")
-    starts = "xi eta gamma w r1 r2 r3 z s1 s2 s3 s4"
 
     def equation(self, problem: Any = None) -> str:
         return "(18)"

@@ -18,7 +18,6 @@ class ModelOfZeroOne(Model):
     )
     points = ("X",)
     matrices = "A"
-    starts = "u z w b lam v"
     parts = "wb"
     multipliers = "rho"
 

@@ -1,5 +1,6 @@
 """Try the usual slips on coefficients that failed, cheapest first."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,12 +10,9 @@ import numpy as np
 
 from cvxmodels import backends
 from cvxmodels.sizes import first_iteration_seconds
-from svmproblems import S3VMProblem, Subproblem, ZeroOneProblem
+from svmproblems import Problem, S3VMProblem, Subproblem, ZeroOneProblem
 from svmproblems.errors import UnsupportedError
 from svmproblems.validation import Array
-from verify.audits.s3vm import audit_s3vm
-from verify.audits.s3vm_references import S3VMReferences
-from verify.audits.subproblem import audit_subproblem
 from verify.audits.verdicts import Audit
 from verify.certificates import s3vm, zero_one
 from verify.certificates.subgradients import Subdifferential
@@ -22,6 +20,7 @@ from verify.diagnosis import lifted, neighbours
 from verify.diagnosis.models import Explainer
 from verify.diagnosis.readings import plane_readings, rounding, surface_readings
 from verify.diagnosis.slips import Slip, allowance, distinct
+from verify.models.dispatch import audit
 
 # The tolerance at which a reading of an answer to a nonconvex model counts as stationary.
 _LOOSE = 1e-5
@@ -58,10 +57,11 @@ class Diagnosis:
         """Whether every slip was tried."""
         return not self.too_large and self.seconds_left() > 0
 
-    @property
-    def loose_tolerance(self) -> float:
-        """For stationarity, by a margin that rules out a near miss of the failed audit."""
-        return min(_LOOSE, allowance(max(check.value for check in self.failed.checks)))
+    def passes(self, problem: Problem, w: Array, at_most: float = _LOOSE) -> bool:
+        """By a margin that rules out a near miss of the failed audit."""
+        tolerance = min(at_most, allowance(max(check.value for check in self.failed.checks)))
+        left = self.seconds_left()
+        return bool(audit(problem, w, tolerance=tolerance, solver=self.solver, time_limit=left))
 
 
 @np.errstate(all="ignore")
@@ -74,10 +74,7 @@ def explain_subproblem(d: Diagnosis) -> list[Slip]:
         return s3vm.subproblem_objective(sub, w) <= best * (1 + allowance(ours / best - 1))
 
     def solves(other: Subproblem) -> bool:
-        references = S3VMReferences(d.solver, d.seconds_left())
-        return not s3vm.is_trivial(other.problem, d.w) and bool(
-            audit_subproblem(other, d.w, allowance(ours / best - 1), references)
-        )
+        return not s3vm.is_trivial(other.problem, d.w) and d.passes(other, d.w, math.inf)
 
     found = _misread(d, surface_readings(sub.problem, d.w), is_right)
     nearby = _solved(neighbours.by_loss_norm_or_weights(sub, _OPTIMAL), solves)
@@ -100,7 +97,8 @@ def explain_s3vm(d: Diagnosis) -> list[Slip]:
         return s3vm.objective(problem, w) < ours and _is_critical(d, problem, w)
 
     def solves(other: S3VMProblem) -> bool:
-        return _is_critical(d, other, d.w) and not _is_critical(d, problem, d.w)
+        passed = not s3vm.is_trivial(other, d.w) and d.passes(other, d.w, math.inf)
+        return passed and not d.passes(problem, d.w, math.inf)
 
     found = _misread(d, surface_readings(problem, d.w), is_right)
     nearby = _solved(neighbours.by_loss_norm_or_weights(problem, _STATIONARY), solves)
@@ -153,20 +151,11 @@ def _solved(nearby: neighbours.Neighbours, solves: Callable[[Any], bool]) -> Ite
 
 
 def _is_critical(d: Diagnosis, problem: S3VMProblem, w: Array) -> bool:
-    if s3vm.is_trivial(problem, w):
-        return False
-    references = S3VMReferences(d.solver, d.seconds_left())
-    return bool(audit_s3vm(problem, w, d.loose_tolerance, references))
+    return not s3vm.is_trivial(problem, w) and d.passes(problem, w)
 
 
 def _is_local_minimiser(d: Diagnosis, problem: ZeroOneProblem, w: Array) -> bool:
-    from verify.audits.zero_one import audit_zero_one
-
-    return not zero_one.ZeroOnePoint(problem, w).is_trivial and bool(
-        audit_zero_one(
-            problem, w, tolerance=d.loose_tolerance, solver=d.solver, time_limit=d.seconds_left()
-        )
-    )
+    return not zero_one.ZeroOnePoint(problem, w).is_trivial and d.passes(problem, w)
 
 
 def _with_other_models(

@@ -9,12 +9,11 @@ import numpy as np
 from svmproblems import InputError
 from svmproblems.problems import underlying
 from svmproblems.terms import Loss, Norm, Penalty, Term
-from svmproblems.validation import Array
 from verify.diagnosis.slips import Slip
 
 _WEIGHTS = {"costs by row": ("c", "c1", "c2"), "slopes by coefficient": ("lam1",)}
 # What a solver that expects one number may have used.
-_ONE_NUMBER: tuple[Callable[[Array], Any], ...] = (
+_ONE_NUMBER: tuple[Callable[[Any], Any], ...] = (
     lambda each: 1.0,
     lambda each: each[0],
     np.mean,

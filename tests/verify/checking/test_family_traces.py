@@ -6,12 +6,13 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from sklearn.svm import LinearSVC
 
 import algorithms
 import cvxmodels
 from algorithms import probe_cases
 from cvxmodels import lagrangians, zero_one_blocks
-from svmproblems import InputError, Subproblem
+from svmproblems import InputError, S3VMProblem, Subproblem
 from svmproblems.exchange import SUFFIXES, Answer, Case, answer_from, read_answer, write_answer
 from svmproblems.terms import Loss
 from svmproblems.zero_one_records import READINGS, ROWS
@@ -237,3 +238,10 @@ def test_an_answer_that_ignores_the_costs_of_labeled_rows_is_told_so():
     sub = step_of(c1=uneven(PAPER.n_labeled) / 20)
     w = cvxmodels.solve_subproblem(replace(sub, problem=replace(sub.problem, c1=1.0))).w
     assert judged(sub, w) == ("fail", ["costs-by-row"])
+
+
+def test_linear_svc_at_its_own_accuracy_is_told_that_it_squares_the_hinge():
+    X, y = L01.X, L01.y
+    fit = LinearSVC(intercept_scaling=1e3, dual=False).fit(X, y)
+    problem = S3VMProblem(X, y, X[:0], surface="linear", penalty="none")
+    assert judged(problem, np.append(fit.coef_, fit.intercept_)) == ("fail", ["loss-squared_hinge"])
