@@ -12,7 +12,7 @@ import algorithms
 import cvxmodels
 from algorithms import probe_cases
 from cvxmodels import lagrangians, zero_one_blocks
-from svmproblems import InputError, S3VMProblem, Subproblem
+from svmproblems import InputError, S3VMProblem, Subproblem, ZeroOneProblem
 from svmproblems.exchange import SUFFIXES, Answer, Case, answer_from, read_answer, write_answer
 from svmproblems.terms import Loss
 from svmproblems.zero_one_records import READINGS, ROWS
@@ -245,3 +245,13 @@ def test_linear_svc_at_its_own_accuracy_is_told_that_it_squares_the_hinge():
     fit = LinearSVC(intercept_scaling=1e3, dual=False).fit(X, y)
     problem = S3VMProblem(X, y, X[:0], surface="linear", penalty="none")
     assert judged(problem, np.append(fit.coef_, fit.intercept_)) == ("fail", ["loss-squared_hinge"])
+
+
+@pytest.mark.parametrize(("posed", "solved"), [("l1", "l2"), ("l2", "l1")])
+def test_an_answer_for_the_other_norm_or_for_the_hinge_is_told_so(posed, solved):
+    """With few features, the rows on the margin may fix one point for both norms."""
+    X = np.random.default_rng(0).normal(size=(20, 12))
+    posed = ZeroOneProblem(X, np.sign(X[:, 0] + X[:, 1]), c=0.5, norm=posed)
+    w = trials.reference_answer(Case(replace(posed, norm=solved))).coefficients
+    assert judged(posed, w) == ("fail", [f"norm-{solved}"])
+    assert judged(posed, cvxmodels.solve_hinge(posed).coefficients) == ("fail", ["hinge-loss"])
