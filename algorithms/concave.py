@@ -9,6 +9,7 @@ from algorithms.lift import Mask
 from algorithms.terms import losses
 from algorithms.terms.penalties import PENALTIES
 from svmproblems import S3VMProblem, Subproblem, validation
+from svmproblems.step import ConvexStep
 from svmproblems.validation import Array
 
 # Closer than this to a kink of H counts as a tie.
@@ -19,7 +20,7 @@ _NO_COST = 1e-200
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """One of the affine functions of which H is the maximum, as in (40).
+    """One of the affine functions of which H is the maximum, as in (40), by its gradient.
 
     `positive` marks the unlabeled rows that are charged as class +1.
     """
@@ -42,7 +43,8 @@ class Iterate:
     """w, with what DCA reads from it. The slacks are recomputed, never taken from a solver."""
 
     def __init__(self, problem: S3VMProblem, rows: lift.Lift, w: Array) -> None:
-        self.problem, self.w, self.penalty = problem, np.array(w), PENALTIES(problem.penalty_term)
+        self.problem, self.rows, self.w = problem, rows, np.array(w)
+        self.penalty = PENALTIES(problem.penalty_term)
         n, cost, loss = problem.n_labeled, problem.costs, losses.LOSSES(problem.loss_term).form
         f = np.empty(problem.n_rows)
         lift.values(rows, self.w, f)
@@ -56,15 +58,28 @@ class Iterate:
         """F of (11), with this share of the unlabeled rows' costs."""
         return self._supervised + share * self._unlabeled
 
-    def piece(self, last: Piece | None = None, *, other_side: bool = False) -> Piece:
-        """The piece of H that is active here. A tie keeps its side in `last`, or else changes."""
+    def piece(self, last: Piece | None = None, nudge: float = _TIE) -> Piece:
+        """The piece of H that is active here. A tie keeps the side that it has in `last`."""
         if last is None:
             return Piece(self.positive, self.penalty.w_bar(self.w))
-        nudge = -_TIE if other_side else _TIE
         nudged = np.where(last.positive, nudge, -nudge)
         nudged += self.f
         w_bar = self.penalty.w_bar(self.w, np.where(last.w_bar, nudge, -nudge))
         return Piece(assign(self.problem, nudged), w_bar)
+
+    def across_ties(self, last: Piece, step: ConvexStep, mu: Array | None) -> Piece:
+        """The active piece on the other side of every tie. `mu` solves the step for `last`."""
+
+        def pull() -> Array:
+            """A'μ - Gw. A solver that gives no multipliers is taken to hold every row."""
+            gradient, scratch = np.empty((2, len(self.w)))
+            lift.gram_product(self.rows, self.w, gradient, scratch)
+            by_row = np.bincount(step.row, step.sign * (step.cost if mu is None else mu))
+            lift.subtract_adjoint(self.rows, by_row.astype(float), gradient)
+            return -gradient
+
+        other = self.piece(last, -_TIE)
+        return Piece(other.positive, self.penalty.with_zeros_freed(other.w_bar, pull))
 
 
 def assign(problem: S3VMProblem, f: Array) -> Mask:

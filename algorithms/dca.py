@@ -59,12 +59,14 @@ class DCA:
         if not np.isfinite(inner.w).all():
             return replace(state, inner=replace(inner, status=Status.FAILED))
         new = Iterate(self.problem, self.rows, inner.w)
-        if not new.objective(share) <= old.objective(share):  # an inexact or a stopped solve
-            new = old
 
-        # Step 3. H has finitely many pieces, so in the end the same one comes again.
+        # Step 3. If the same piece comes again, the new point solves its own (18). F falls at least
+        # as far as (18) does, so if F does not fall, it is the old point that solves its own.
         next_piece = new.piece(piece)
-        at_rest = next_piece.same_as(piece) or not self._falls(old, new)
+        fall = old.objective(share) - new.objective(share)
+        at_rest = fall >= 0 and next_piece.same_as(piece)
+        if not at_rest and not fall > _LEAST_FALL * min(new.objective(share), abs(inner.objective)):
+            new, at_rest = old, True
 
         step = DCAStep(
             w=old.w, w_bar=sub.w_bar, eta_bar=sub.eta_bar, gamma_bar=sub.gamma_bar,
@@ -73,7 +75,7 @@ class DCA:
         steps = (*state.steps, step) if self.trace else (step,)
         if not at_rest:
             return DCAState(new, next_piece, inner, state.k + 1, steps)
-        other = new.piece(piece, other_side=True) if self.ties else piece
+        other = new.across_ties(piece, sub.step, inner.mu) if self.ties else piece
         untried = None if other.same_as(piece) else other
         return DCAState(new, piece, inner, state.k + 1, steps, at_rest, untried)
 
@@ -84,7 +86,8 @@ class DCA:
                 state = self.step(state, state.piece)
             else:  # a critical point with a tie may be no minimiser
                 beyond = self.step(state, state.untried)
-                lower = self._falls(state.point, beyond.point)
+                enough = (1 - _LEAST_FALL) * state.point.objective(self.share)
+                lower = beyond.point.objective(self.share) < enough
                 state = beyond if lower else replace(state, untried=None)
         return state
 
@@ -92,6 +95,3 @@ class DCA:
         status = state.inner.status if state.inner else Status.FAILED
         solved = status in (Status.CONVERGED, Status.INACCURATE)
         return state, None if solved and (state.untried or not state.at_rest) else status
-
-    def _falls(self, old: Iterate, new: Iterate) -> bool:
-        return new.objective(self.share) < (1 - _LEAST_FALL) * old.objective(self.share)

@@ -1,9 +1,9 @@
 """The stopping test of both solvers of (18): how far above the optimum can this point be?
 
-Take multipliers 0 ≤ μ ≤ cost and a subgradient u of the penalty at 0, and let e = A'μ - Gw - u.
-Then the objective at w exceeds that at w + d by at most
+Take multipliers μ in the loss's range (0 ≤ μ ≤ cost for the hinge) and a subgradient u of the
+penalty at 0, and let e = A'μ - Gw - u. Then the objective at w exceeds that at w + d by at most
 
-    the hinges' and the penalty's complementarity gaps at w  +  e'd - ½ d'Gd.
+    the losses' and the penalty's complementarity gaps at w  +  e'd - ½ d'Gd.
 
 μ is moved until e is zero at c, which G does not see. The last two terms are then at most ½ e'G⁺e,
 in any units. Rounding counts against the point throughout.
@@ -20,7 +20,7 @@ from algorithms.compiled import kernel
 from algorithms.curvature import RowAxes
 from algorithms.lift import EPSILON, Lift
 from algorithms.lifted_step import LiftedStep
-from algorithms.terms.losses import complementarity
+from algorithms.terms.losses import LossForm, complementarity
 from svmproblems import S3VMProblem
 from svmproblems.validation import Array
 
@@ -135,17 +135,23 @@ def _balance(step: LiftedStep, c: float, mu: Array, pull: Array) -> None:
     low, high = -step.slope[-1] - step.w_bar[-1], step.slope[-1] - step.w_bar[-1]
     total = room = 0.0
     for i in range(len(mu)):
-        pull[i] = min(max(mu[i], 0.0), step.cost[i])
+        pull[i] = min(max(mu[i], step.loss.least * step.cost[i]), step.loss.most * step.cost[i])
         total += step.sign[i] * pull[i]
-        room += min(pull[i], step.cost[i] - pull[i])
+        room += _room(step.loss, step.cost[i], pull[i])
     # The multipliers between their bounds are those of rows on the margin, and move for free.
     goal = high if c > 0 else low if c < 0 else min(max(total, low), high)
     shift = min(max((goal - total) / room, -1.0), 1.0) if room > 0 else 0.0
     up = down = 0.0
     for i in range(len(mu)):
-        pull[i] = step.sign[i] * pull[i] + shift * min(pull[i], step.cost[i] - pull[i])
+        pull[i] = step.sign[i] * pull[i] + shift * _room(step.loss, step.cost[i], pull[i])
         up, down = up + max(pull[i], 0.0), down + max(-pull[i], 0.0)
     keep_up = (high + down) / up if up - down > high else 1.0
     keep_down = (up - low) / down if up - down < low else 1.0
     for i in range(len(mu)):
         pull[i] *= keep_up if pull[i] > 0 else keep_down
+
+
+@kernel
+def _room(loss: LossForm, cost: float, mu: float) -> float:
+    """How far μ may move either way, up to its row's cost."""
+    return min(mu - loss.least * cost, loss.most * cost - mu, cost)

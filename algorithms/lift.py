@@ -6,13 +6,14 @@ where S is the second moment of the matching entries of x̃.
 """
 
 import functools
+import math
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from algorithms.blas import axpy
+from algorithms.blas import add_outer, axpy
 from algorithms.compiled import kernel, summing_kernel
 from svmproblems import InputError, S3VMProblem
 from svmproblems.problems import Surface, coefficient_count
@@ -24,6 +25,8 @@ Mask: TypeAlias = NDArray[np.bool_]
 EPSILON = 2.0**-52
 # Rows are taken in blocks that stay in the fastest cache.
 _BLOCK = 1024
+# Lifted rows enter a Hessian this many at a time.
+ROW_BLOCK = 256
 _LARGEST_FEATURE = 1e60
 _MOST_CANCELLATION = 1e5
 
@@ -119,6 +122,26 @@ def subtract_adjoint(rows: Lift, weights: Array, out: Array) -> None:
             for i in range(len(part)):
                 total += part[i] * left[i] * right[i]
             out[j] -= rows.scale[j] * total
+
+
+@kernel
+def add_outer_products(
+    rows: Lift, chosen: Indices, factor: float, weights: Array, coefficients: Indices, old: int,
+    H: Array, block: Array, roots: Array,
+) -> None:  # fmt: skip
+    """Add factor · Σ weights_i g_i g_i' over the chosen rows to H's upper triangle, from column
+    `old` on. H has a row for each of `coefficients`; `block` and `roots` are scratch."""
+    for start in range(0, len(chosen), block.shape[1]):
+        part = chosen[start : start + block.shape[1]]
+        for b in range(len(part)):
+            roots[b] = math.sqrt(weights[part[b]])
+        for a in range(len(coefficients)):
+            j, lifted = coefficients[a], block[a]
+            left, right, scale = rows.Z[rows.p[j]], rows.Z[rows.q[j]], rows.scale[j]
+            for b in range(len(part)):
+                row = np.uint64(part[b])  # unsigned: no test for wrap-around
+                lifted[b] = scale * left[row] * right[row] * roots[b]
+        add_outer(H, old, len(coefficients), factor, block, len(part))
 
 
 @kernel

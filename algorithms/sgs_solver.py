@@ -14,6 +14,7 @@ from algorithms.duality_gap import Gap, GapTest
 from algorithms.lifted_step import lifted
 from algorithms.sgs_admm import Data, Scratch, Variables
 from algorithms.sgs_system import Systems
+from algorithms.terms.losses import LOSSES, Hinge
 from svmproblems import InputError, S3VMProblem, Status, Subproblem, SubproblemResult, validation
 from svmproblems.results import Probe
 from svmproblems.traces import SGSResiduals, SGSState, Transition
@@ -40,6 +41,8 @@ class SGSADMM:
     """Solves any number of subproblems of one problem; they all share the matrix of (24)."""
 
     def __init__(self, problem: S3VMProblem) -> None:
+        if not isinstance(LOSSES(problem.loss_term), Hinge):  # (25)-(27) are for linear slacks
+            raise InputError(f"sGS-ADMM cannot take the loss {problem.loss!r}: use the fast solver")
         self.rows = lift.lift(problem)
         self.systems = Systems(problem, self.rows)
         self.gap = GapTest(problem, self.rows)

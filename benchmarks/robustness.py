@@ -1,11 +1,12 @@
 """How often is the fast solver certified on random and degenerate subproblems?
 
-python -m benchmarks.robustness [--cases 2000] [--first-seed N]
+python -m benchmarks.robustness [--cases 2000] [--first-seed N] [--variants]
 """
 
 import argparse
 import collections
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,7 @@ import algorithms
 import verify
 from svmproblems import S3VMProblem, Status, Subproblem
 from svmproblems.problems import SURFACES
+from svmproblems.terms import Loss
 from svmproblems.validation import Array
 
 ACCURACY = 1e-8
@@ -61,14 +63,33 @@ def random_subproblem(seed: int) -> tuple[str, Subproblem]:
     return kind, Subproblem(problem, w_bar, -c2 * share, -c2 * (1 - share))
 
 
+def random_variant(seed: int) -> tuple[str, Subproblem]:
+    """The same with any loss, and each cost and slope scaled by up to 100 either way, or zero."""
+    kind, sub = random_subproblem(seed)
+    problem, rng = sub.problem, np.random.default_rng([seed, 1])
+    labeled, unlabeled, slopes = (
+        10 ** (rng.choice([0, 0.5, 2]) * rng.uniform(-1, 1, count))
+        * (rng.random(count) >= rng.choice([0, 0.2]))
+        for count in (problem.n_labeled, problem.n_unlabeled, problem.n_coefficients)
+    )
+    labeled[:2] = 1.0
+    loss = list(Loss.choices)[rng.integers(len(Loss.choices))]
+    c1, c2, lam1 = problem.c1 * labeled, problem.c2 * unlabeled, problem.lam1 * slopes
+    varied = replace(problem, c1=c1, c2=c2, lam1=lam1, loss=loss)
+    bars = sub.w_bar * slopes, sub.eta_bar * unlabeled, sub.gamma_bar * unlabeled
+    return f"{kind}, {loss}", Subproblem(varied, *bars)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=2000)
     parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
+    parser.add_argument("--variants", action="store_true", help="any loss, uneven costs and slopes")
     arguments = parser.parse_args()
+    draw = random_variant if arguments.variants else random_subproblem
     counts: collections.Counter[str] = collections.Counter()
     for seed in range(arguments.first_seed, arguments.first_seed + arguments.cases):
-        kind, sub = random_subproblem(seed)
+        kind, sub = draw(seed)
         result = algorithms.solve_subproblem(sub)
         usual = verify.audit(sub, result, time_limit=5)
         strict = verify.audit(sub, result.w, tolerance=ACCURACY, candidates=[result], time_limit=5)

@@ -34,7 +34,7 @@ class QuadraticS3VM(SurfaceClassifier):
         c1: the weight of the labeled hinges.
         c2: the weight of the unlabeled hinges; "auto" is c1 · min(3 labeled / unlabeled, 1/3).
         lam1: the penalty's slope; "auto" is 2, or less where that would leave no coefficient.
-        lam, penalty, penalise_intercept: as in `S3VMProblem`.
+        lam, penalty, shape, loss, penalise_intercept: as in `S3VMProblem`.
         surface: "full", "diagonal", "linear", or "auto" to choose from the labeled rows.
         balance: the least and greatest share of the unlabeled rows assigned to `classes_[1]`;
             "auto" stays within 0.05 of the start's share, but gives each class at least 0.4
@@ -65,6 +65,8 @@ class QuadraticS3VM(SurfaceClassifier):
         lam1: float | str = "auto",
         surface: str = "auto",
         penalty: str = "capped",
+        shape: float | None = None,
+        loss: str = "hinge",
         penalise_intercept: bool = False,
         balance: tuple[float, float] | str = "auto",
         start: str = "auto",
@@ -80,6 +82,8 @@ class QuadraticS3VM(SurfaceClassifier):
         self.lam1 = lam1
         self.surface = surface
         self.penalty = penalty
+        self.shape = shape
+        self.loss = loss
         self.penalise_intercept = penalise_intercept
         self.balance = balance
         self.start = start
@@ -134,6 +138,8 @@ class QuadraticS3VM(SurfaceClassifier):
             c1=c1,
             lam=self.lam,
             penalty=self.penalty,
+            shape=self.shape,
+            loss=self.loss,
             penalise_intercept=self.penalise_intercept,
             **automatic | given,
         )

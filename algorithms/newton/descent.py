@@ -61,7 +61,7 @@ def _move(problem: LiftedStep, s: NewtonWorkspace, longest: float) -> float:
     lift.values(problem.lift, s.direction, df)
     count = 0
     for i in range(len(s.t)):
-        t, rate, was = s.t[i], -sigma * df[i], s.zone[i]
+        t, rate, was = s.t[i], -sigma * s.bend[i] * df[i], s.zone[i]
         zone = hessian.zone_of(t + longest * rate, s.low[i], s.high[i])
         if zone != was:
             if was != 0:
@@ -74,7 +74,8 @@ def _move(problem: LiftedStep, s: NewtonWorkspace, longest: float) -> float:
                 count += 1
     length = line_search.minimise(decrease, longest, s.knots, s.bends, count)
     axpy(length, s.direction, s.w)
-    axpy(-length * sigma, df, s.t)
+    for i in range(len(s.t)):
+        s.t[i] -= length * sigma * (s.bend[i] * df[i])
     for a in range(size):
         s.g[a] *= 1 - length
     return length

@@ -1,10 +1,8 @@
-"""The Hessian G + σ Σ g_i g_i' over the margin rows and the free coefficients, kept factored."""
+"""The Hessian G + σ Σ bend_i g_i g_i' over the margin rows and free coefficients, factored."""
 
 import math
 
-import numpy as np
-
-from algorithms import blas, cholesky
+from algorithms import blas, cholesky, lift
 from algorithms.compiled import kernel
 from algorithms.lift import Lift
 from algorithms.newton.workspace import NewtonWorkspace
@@ -56,16 +54,10 @@ def _add_margin_rows(rows: Lift, s: NewtonWorkspace, old: int) -> None:
     for i in range(len(s.zone)):
         s.chosen[count] = i
         count += s.zone[i] == 0
-    for start in range(0, count, s.block.shape[1]):
-        chosen = s.chosen[start : min(count, start + s.block.shape[1])]
-        for a in range(state.size):
-            j = s.free[a]
-            left, right, scale = rows.Z[rows.p[j]], rows.Z[rows.q[j]], rows.scale[j]
-            lifted = s.block[a]
-            for b in range(len(chosen)):
-                row = np.uint64(chosen[b])  # unsigned: no test for wrap-around
-                lifted[b] = scale * left[row] * right[row]
-        blas.add_outer(s.R, old, state.size, state.sigma, s.block, len(chosen))
+    lift.add_outer_products(
+        rows, s.chosen[:count], state.sigma, s.bend, s.free[: state.size], old,
+        s.R, s.block, s.row_scratch,
+    )  # fmt: skip
 
 
 @kernel
@@ -107,7 +99,7 @@ def rezone(rows: Lift, s: NewtonWorkspace) -> int:
         t, low, high, was = s.t[i], s.low[i], s.high[i], s.zone[i]
         s.zone[i] = zone_of(t, low, high)
         surprise = min(max(t, low), high) - (t if was == 0 else high if was > 0 else low)
-        root = math.sqrt(state.sigma)
+        root = math.sqrt(state.sigma * s.bend[i])
         for a in range(state.size):
             j = s.free[a]
             entry = abs(s.side[a]) * rows.scale[j] * rows.Z[rows.p[j], i] * rows.Z[rows.q[j], i]

@@ -35,10 +35,12 @@ def start(problem: LiftedStep, s: NewtonWorkspace, sigma: float) -> None:
             _free(s, j, s.w[j])
     lift.values(problem.lift, s.w, s.f)
     for i in range(len(s.t)):
-        sign, cost = problem.sign[i], problem.cost[i]
-        s.low[i], s.high[i] = min(sign * cost, 0.0), max(sign * cost, 0.0)
-        mu = min(s.multiplier[i], cost) if s.multiplier[i] > 0 else 0.0
-        s.t[i] = sign * mu + sigma * (sign - s.f[i])
+        sign, cost, loss = problem.sign[i], problem.cost[i], problem.loss
+        least, most = loss.least * cost, loss.most * cost
+        s.low[i], s.high[i] = (least, most) if sign > 0 else (-most, -least)
+        s.bend[i] = cost / (loss.softness * sigma) if loss.softness else 1.0
+        mu = min(s.multiplier[i], most) if s.multiplier[i] > 0 and not loss.softness else 0.0
+        s.t[i] = sign * mu + sigma * s.bend[i] * (sign - s.f[i])
         s.zone[i] = hessian.zone_of(s.t[i], s.low[i], s.high[i])
 
 
@@ -68,7 +70,9 @@ def run(problem: LiftedStep, s: NewtonWorkspace, rounds: int, tolerance: float) 
         for a in range(state.size):
             s.g[a] = s.gradient[s.free[a]] + s.side[a] * problem.slope[s.free[a]]
         if ready:
-            _retune_sigma(s, gap, violators, tolerance)
+            if not problem.loss.softness:
+                _retune_sigma(s, gap, violators, tolerance)
+            state.updates += 1
             _update_multipliers(problem, s)
         if state.factored:
             hessian.extend(problem.lift, s, old)
@@ -89,7 +93,7 @@ def _free(s: NewtonWorkspace, j: int, side: float) -> None:
 def _measure(problem: LiftedStep, s: NewtonWorkspace) -> tuple[float, int]:
     """Recompute the gradient and the error, and keep the point if it is the best.
 
-    Returns the hinges' relative complementarity gap, and the number of zero coefficients that
+    Returns the losses' relative complementarity gap, and the number of zero coefficients that
     should move.
     """
     state = s.progress[0]
@@ -174,7 +178,6 @@ def _retune_sigma(s: NewtonWorkspace, gap: float, violators: int, tolerance: flo
         sigma *= _SIGMA_GROWTH if gap > 0.01 * state.gap or state.updates == 0 else 1.0
     state.factored &= sigma == state.sigma
     state.sigma, state.gap = sigma, gap
-    state.updates += 1
 
 
 @kernel
@@ -185,7 +188,8 @@ def _update_multipliers(problem: LiftedStep, s: NewtonWorkspace) -> None:
     for j in range(len(s.w)):
         margin += 4 * EPSILON * abs(s.w[j]) * s.norm[j]
     for i in range(len(s.t)):
-        s.t[i] = s.multiplier[i] + state.sigma * (margin * problem.sign[i] - s.f[i])
+        centre = 0.0 if problem.loss.softness else s.multiplier[i]
+        s.t[i] = centre + state.sigma * s.bend[i] * (margin * problem.sign[i] - s.f[i])
         change[i] = s.t[i] - s.multiplier[i] if s.zone[i] == 0 else 0.0
     for j in range(len(s.w)):
         pull[j] = 0.0

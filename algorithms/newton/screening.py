@@ -1,7 +1,7 @@
 """With far more rows than coefficients, solve on the rows near the margin and check the others.
 
-A hinge that is known to be active is linear, and one that is known not to be is zero. Taking them
-so gives a lower bound on (18) that is exact wherever the guess holds, so a minimiser at which it
+A loss that is known to be active is linear or quadratic, and one that is known not to be is zero.
+Taking them so changes nothing near a point at which the guess holds, so a minimiser at which it
 holds solves (18). The idea is Portnoy and Koenker's (Statist. Sci. 12, 1997).
 """
 
@@ -18,13 +18,15 @@ from svmproblems.validation import Array
 
 _FEWEST_ROWS = 4000
 _ROWS_PER_COEFFICIENT = 5
+# With more coefficients, summing the squared losses' Hessian costs more than screening saves.
+_MOST_SUMMED = 200
 # A cold solve starts from the answer on every so-manyth row.
 _THINNING = 7
 
 
 @dataclass(frozen=True, eq=False)
 class StepSolution:
-    """w, with μ for each hinge."""
+    """w, with μ for each row."""
 
     w: Array
     mu: Array
@@ -38,7 +40,8 @@ Solve = Callable[[LiftedStep, StepSolution | None], StepSolution]
 def solve_screened(problem: LiftedStep, guess: StepSolution | None, solve: Solve) -> StepSolution:
     n = len(problem.sign)
     count = max(2 * n ** (2 / 3), _ROWS_PER_COEFFICIENT * len(problem.slope))
-    if n < max(_FEWEST_ROWS, 3 * count):
+    softness = problem.loss.softness
+    if n < max(_FEWEST_ROWS, 3 * count) or (softness and len(problem.slope) > _MOST_SUMMED):
         return solve(problem, guess)
     if guess is None:
         thinned = _rows(problem, np.arange(0, n, _THINNING))
@@ -47,21 +50,21 @@ def solve_screened(problem: LiftedStep, guess: StepSolution | None, solve: Solve
 
     shortfall, mu = np.empty(n), np.empty(n)
     best = replace(guess, objective=_evaluate(problem, guess.w, shortfall))
-    kept, active = _nearest(shortfall, count), shortfall > 0
+    kept, active = _nearest(shortfall, count), _active(problem, shortfall)
     while len(near := np.flatnonzero(kept)) < n / 2:
         np.multiply(problem.cost, active & ~kept, out=mu)
-        pull = -problem.w_bar
-        lift.subtract_adjoint(problem.lift, np.multiply(mu, problem.sign, out=shortfall), pull)
-        reduced = _rows(problem, near)._replace(w_bar=-pull, constant=float(mu.sum()))
+        reduced = _rows(_summed(problem, mu, shortfall), near)
         found = solve(reduced, StepSolution(best.w, best.mu[near]))
 
-        mu[near] = found.mu
         objective = _evaluate(problem, found.w, shortfall)
-        wrong = ((shortfall > 0) != active) & ~kept
+        if softness:
+            mu *= shortfall / softness
+        mu[near] = found.mu
+        wrong = (_active(problem, shortfall) != active) & ~kept
         if not wrong.any() and found.objective > 0:
             return replace(found, mu=mu)
         if objective < best.objective:
-            best, active = StepSolution(found.w, mu.copy(), objective), shortfall > 0
+            best, active = StepSolution(found.w, mu.copy(), objective), _active(problem, shortfall)
         else:
             _evaluate(problem, best.w, shortfall)
         if found.status in (Status.ITERATION_LIMIT, Status.TIME_LIMIT):
@@ -72,6 +75,30 @@ def solve_screened(problem: LiftedStep, guess: StepSolution | None, solve: Solve
             count *= 2
         kept |= _nearest(shortfall, count)
     return solve(problem, best)
+
+
+def _active(problem: LiftedStep, shortfall: Array) -> Mask:
+    return shortfall > (-np.inf if problem.loss.least else 0.0)
+
+
+def _summed(problem: LiftedStep, cost: Array, scratch: Array) -> LiftedStep:
+    """The step with active losses of these costs added to its G, its w̄ and its constant."""
+    rows, softness, d = problem.lift, problem.loss.softness, len(problem.slope)
+    pull = np.zeros(d)
+    lift.subtract_adjoint(rows, np.multiply(cost, problem.sign, out=scratch), pull)
+    if not softness:
+        return problem._replace(w_bar=problem.w_bar - pull, constant=float(cost.sum()))
+    H, active = np.zeros((d, d)), np.flatnonzero(cost > 0)
+    every, block, roots = np.arange(d), np.empty((d, lift.ROW_BLOCK)), scratch
+    lift.add_outer_products(rows, active, 1 / softness, cost, every, 0, H, block, roots)
+    H = np.triu(H) + np.triu(H, 1).T
+    # A lift whose one row of slots holds every coefficient has its moments for G.
+    G = lift.gram(rows).toarray() + H
+    return problem._replace(
+        lift=rows._replace(slots=np.arange(d)[None], moments=G[None]),
+        w_bar=problem.w_bar - pull / softness,
+        constant=float(cost.sum()) / (2 * softness),
+    )
 
 
 def _rows(problem: LiftedStep, chosen: Indices) -> LiftedStep:

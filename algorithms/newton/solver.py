@@ -22,7 +22,7 @@ MAX_ITERATIONS = 1000
 _GAP = 5e-7
 # The first sigma, as a multiple of the cheapest hinge's cost.
 _COLD_SIGMA, _WARM_SIGMA = 3.0, 30.0
-_BYTES_PER_ROW = 150
+_BYTES_PER_ROW = 160
 _FIRST_CAPACITY = 1500
 # Rounds run in one compiled call while rows x coefficients is below this.
 _SMALL = 500_000

@@ -6,12 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.lift import Indices, Sizes
+from algorithms.lift import ROW_BLOCK, Indices, Sizes
 from algorithms.lifted_step import LiftedStep
 from svmproblems.validation import Array
-
-# The margin rows enter the Hessian this many at a time.
-_ROW_BLOCK = 256
 
 PROGRESS = np.dtype(
     [
@@ -51,15 +48,16 @@ class NewtonWorkspace(NamedTuple):
     step: Array
     scratch: Array
     kept: Indices
-    # An entry a hinge. Its multiplier sign · μ is t clipped to [low, high].
+    # An entry a row. Its multiplier sign · μ is t clipped to [low, high].
     t: Array
     low: Array
     high: Array
+    bend: Array  # t falls by sigma times this as f rises; 1 for a hinge
     multiplier: Array
     best_multiplier: Array
     f: Array  # as last measured
     row_scratch: Array
-    zone: NDArray[np.int8]  # -1 below low, +1 above high, 0 on the margin
+    zone: NDArray[np.int8]  # -1 below low, +1 above high, 0 between: on a hinge's margin
     chosen: Indices
     knots: Array
     bends: Array
@@ -68,22 +66,22 @@ class NewtonWorkspace(NamedTuple):
     block: Array
 
 
-def matrices(capacity: int, hinges: int) -> tuple[Array, Array]:
+def matrices(capacity: int, rows: int) -> tuple[Array, Array]:
     # An odd number of cache lines a row keeps the rows of R from evicting each other.
     stride = 16 * math.ceil(capacity / 16) + 8
-    return np.empty((capacity, stride)), np.empty((capacity, min(hinges, _ROW_BLOCK)))
+    return np.empty((capacity, stride)), np.empty((capacity, min(rows, ROW_BLOCK)))
 
 
 def allocate(problem: LiftedStep, sizes: Sizes, capacity: int) -> NewtonWorkspace:
     d, n = len(problem.slope), len(problem.sign)
     w, best_w, gradient, direction, urge, side, g, step, scratch = np.zeros((9, d))
     place, free, kept = np.empty((3, d), dtype=np.int64)
-    t, low, high, multiplier, best_multiplier, f, row_scratch = np.zeros((7, n))
+    t, low, high, bend, multiplier, best_multiplier, f, row_scratch = np.zeros((8, n))
     knots, bends = np.empty((2, 2 * n))
     return NewtonWorkspace(
         np.zeros(1, PROGRESS), w, best_w, gradient, direction, urge, *sizes, place,
         free, side, g, step, scratch, kept,
-        t, low, high, multiplier, best_multiplier, f, row_scratch,
+        t, low, high, bend, multiplier, best_multiplier, f, row_scratch,
         np.zeros(n, dtype=np.int8), np.empty(n + 1, dtype=np.int64), knots, bends,
         *matrices(capacity, n),
     )  # fmt: skip
