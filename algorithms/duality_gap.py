@@ -41,6 +41,7 @@ class GapTest:
     def __init__(self, problem: S3VMProblem, rows: Lift) -> None:
         self.rows, self.surface, self.sizes = rows, problem.surface, lift.sizes(rows)
         self.unsigned = rows._replace(moments=np.abs(rows.moments))
+        self.by_row = np.empty((2, 0))  # kept, since fresh pages cost a tall solve a tenth more
         # Away from c, G curves by at least this much in every direction, if it is positive.
         spectrum = np.linalg.eigvalsh(rows.moments)
         self.least_curvature = float(spectrum.min() - math.sqrt(EPSILON) * spectrum.max())
@@ -51,12 +52,13 @@ class GapTest:
 
     def __call__(self, step: LiftedStep, w: Array, mu: Array) -> Gap:
         e, rounding, scratch = np.empty((3, len(w)))
-        pull, f = np.empty((2, len(mu)))
-        lift.values(step.lift, w, f)
-        objective = lifted_step.objective(step, w, f, lift.margin_cost(self.rows, w))
-        gap, blur, strongest, squares = _measure(
-            step, self.unsigned, self.sizes.norm, w, f, mu, pull, e, rounding, scratch
+        if len(self.by_row[0]) != len(mu):
+            self.by_row = np.empty((2, len(mu)))
+        pull, f = self.by_row[0], self.by_row[1]
+        objective, gap, blur, strongest, squares = _measure(
+            step, self.unsigned, self.sizes.norm, w, mu, pull, f, e, rounding, scratch
         )
+        objective += lift.margin_cost(self.rows, w)
         # Finding the rows' axes would cost a small solve a third of its time.
         if objective > 0 and squares < _NEGLIGIBLE * objective * self.least_curvature:
             gap += blur + squares / self.least_curvature / 2
@@ -94,12 +96,13 @@ class GapTest:
 
 @kernel
 def _measure(
-    step: LiftedStep, unsigned: Lift, norm: Array, w: Array, f: Array, mu: Array,
-    pull: Array, e: Array, rounding: Array, scratch: Array,
-) -> tuple[float, float, float, float]:  # fmt: skip
-    """Write e and its rounding error. Return the complementarity gap, the rounding error of that,
-    the largest multiplier, and a bound on ‖e‖²."""
+    step: LiftedStep, unsigned: Lift, norm: Array, w: Array, mu: Array,
+    pull: Array, f: Array, e: Array, rounding: Array, scratch: Array,
+) -> tuple[float, float, float, float, float]:  # fmt: skip
+    """Write e and its rounding error. Return the objective without G, the complementarity gap,
+    the rounding error of that, the largest multiplier, and a bound on ‖e‖²."""
     _balance(step, w[-1], mu, pull)
+    lift.values(step.lift, w, f)
     error_in_f = 0.0
     for j in range(len(w)):
         e[j] = abs(w[j])
@@ -126,7 +129,7 @@ def _measure(
         e[j], rounding[j] = (0.0, 0.0) if exact else (wanted - u, error)
         gap += max(low * w[j], high * w[j]) - u * w[j]
         squares += (abs(e[j]) + rounding[j]) ** 2
-    return gap, blur, strongest, squares
+    return lifted_step.objective(step, w, f, 0.0), gap, blur, strongest, squares
 
 
 @kernel
@@ -145,10 +148,11 @@ def _balance(step: LiftedStep, c: float, mu: Array, pull: Array) -> None:
     for i in range(len(mu)):
         pull[i] = step.sign[i] * pull[i] + shift * _room(step.loss, step.cost[i], pull[i])
         up, down = up + max(pull[i], 0.0), down + max(-pull[i], 0.0)
-    keep_up = (high + down) / up if up - down > high else 1.0
-    keep_down = (up - low) / down if up - down < low else 1.0
-    for i in range(len(mu)):
-        pull[i] *= keep_up if pull[i] > 0 else keep_down
+    if not low <= up - down <= high:
+        keep_up = (high + down) / up if up - down > high else 1.0
+        keep_down = (up - low) / down if up - down < low else 1.0
+        for i in range(len(mu)):
+            pull[i] *= keep_up if pull[i] > 0 else keep_down
 
 
 @kernel

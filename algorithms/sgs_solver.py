@@ -16,6 +16,7 @@ from algorithms.sgs_admm import Data, Scratch, Variables
 from algorithms.sgs_system import Systems
 from algorithms.terms.losses import LOSSES, Hinge
 from svmproblems import InputError, S3VMProblem, Status, Subproblem, SubproblemResult, validation
+from svmproblems.errors import UnsupportedError
 from svmproblems.results import Probe
 from svmproblems.traces import SGSResiduals, SGSState, Transition
 from svmproblems.validation import Array
@@ -42,7 +43,9 @@ class SGSADMM:
 
     def __init__(self, problem: S3VMProblem) -> None:
         if not isinstance(LOSSES(problem.loss_term), Hinge):  # (25)-(27) are for linear slacks
-            raise InputError(f"sGS-ADMM cannot take the loss {problem.loss!r}: use the fast solver")
+            raise UnsupportedError(
+                f"sGS-ADMM cannot take the loss {problem.loss!r}: use the fast solver"
+            )
         self.rows = lift.lift(problem)
         self.systems = Systems(problem, self.rows)
         self.gap = GapTest(problem, self.rows)

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from algorithms import lift, lifted_step
+from algorithms.compiled import kernel
 from algorithms.lift import Indices, Mask
 from algorithms.lifted_step import LiftedStep
 from svmproblems import Status
@@ -106,12 +107,13 @@ def _rows(problem: LiftedStep, chosen: Indices) -> LiftedStep:
     return problem._replace(lift=rows, sign=problem.sign[chosen], cost=problem.cost[chosen])
 
 
+@kernel
 def _evaluate(problem: LiftedStep, w: Array, shortfall: Array) -> float:
     """The objective at w; each row's 1 - sign · f is written to `shortfall`."""
-    w = np.array(w)
     lift.values(problem.lift, w, shortfall)
     value = lifted_step.objective(problem, w, shortfall, lift.quadratic_form(problem.lift, w)[0])
-    np.subtract(1, np.multiply(problem.sign, shortfall, out=shortfall), out=shortfall)
+    for i in range(len(shortfall)):
+        shortfall[i] = 1 - problem.sign[i] * shortfall[i]
     return value
 
 

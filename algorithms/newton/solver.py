@@ -8,7 +8,7 @@ import numpy as np
 
 from algorithms import driver, lift
 from algorithms.blas import single_thread
-from algorithms.duality_gap import GapTest
+from algorithms.duality_gap import Gap, GapTest
 from algorithms.lifted_step import LiftedStep, lifted
 from algorithms.newton import rounds, workspace
 from algorithms.newton.screening import StepSolution, solve_screened
@@ -80,14 +80,17 @@ class Newton:
             known = mu if warm_start.mu is None else warm_start.mu
             if np.shape(known) != mu.shape:
                 raise InputError(f"the warm start must have {len(mu)} multipliers")
-            guess = StepSolution(w, np.take(known, position))
+            guess = StepSolution(w.copy(), np.take(known, position))
         found = solve_screened(step, guess, solve_directly)
-        mu[position] = found.mu
         gap = self.gap(step, found.w, found.mu)
+        if step.loss.softness and _confirmed(found.status, gap, tolerance) is Status.INACCURATE:
+            found = solve_directly(step, found)  # screening's sums of squares may have lost digits
+            gap = self.gap(step, found.w, found.mu)
+        mu[position] = found.mu
         return SubproblemResult(
             w=found.w,
             objective=gap.objective,
-            status=_confirmed(found.status, gap.relative, tolerance),
+            status=_confirmed(found.status, gap, tolerance),
             iterations=done,
             solver="newton",
             seconds=time.perf_counter() - started,
@@ -95,12 +98,12 @@ class Newton:
         )
 
 
-def _confirmed(status: Status, gap: float, tolerance: float) -> Status:
+def _confirmed(status: Status, gap: Gap, tolerance: float) -> Status:
     """The rounds price one coefficient at a time, and so misjudge a move of several together."""
     if status not in (Status.CONVERGED, Status.INACCURATE):
         return status
     enough = max(tolerance, _GAP) if status is Status.CONVERGED else tolerance
-    return Status.CONVERGED if gap <= enough else Status.INACCURATE
+    return Status.CONVERGED if gap.relative <= enough else Status.INACCURATE
 
 
 def _best(work: NewtonWorkspace) -> Round:

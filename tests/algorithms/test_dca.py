@@ -9,7 +9,6 @@ import cvxmodels
 import verify
 from svmproblems import InputError, S3VMProblem, Status, datasets
 from svmproblems.problems import SURFACES
-from svmproblems.terms import Penalty
 from verify.audits.dca import audit_dca
 
 
@@ -46,7 +45,7 @@ def test_any_inner_solver_will_do():
 
 
 @pytest.mark.parametrize("surface", SURFACES)
-@pytest.mark.parametrize("penalty", tuple(Penalty.choices))
+@pytest.mark.parametrize("penalty", ["capped", "l1", "none"])
 @pytest.mark.parametrize("inner", ["newton", "sgs_admm"])
 def test_every_variant_ends_critical(surface, penalty, inner):
     problem = problem_of(
