@@ -52,7 +52,7 @@ class Iterate:
         self.positive = assign(problem, self.f)
         self._supervised = self.penalty.value(np.abs(self.w)) + lift.margin_cost(rows, self.w)
         self._supervised += losses.total(loss, problem.y, cost, f)
-        self._unlabeled = losses.total(loss, np.where(self.positive, 1.0, -1.0), cost[n:], self.f)
+        self._unlabeled = losses.total(loss, 2.0 * self.positive - 1, cost[n:], self.f)
 
     def objective(self, share: float = 1.0) -> float:
         """F of (11), with this share of the unlabeled rows' costs."""

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from algorithms import lift, lifted_step
-from algorithms.compiled import kernel
+from algorithms.compiled import kernel, summing_kernel
 from algorithms.curvature import RowAxes
 from algorithms.lift import EPSILON, Lift
 from algorithms.lifted_step import LiftedStep
@@ -51,7 +51,7 @@ class GapTest:
         return RowAxes(self.rows, self.surface)
 
     def __call__(self, step: LiftedStep, w: Array, mu: Array) -> Gap:
-        e, rounding, scratch = np.empty((3, len(w)))
+        e, rounding, scratch = np.empty(len(w)), np.empty(len(w)), np.empty(len(w))
         if len(self.by_row[0]) != len(mu):
             self.by_row = np.empty((2, len(mu)))
         pull, f = self.by_row[0], self.by_row[1]
@@ -132,7 +132,7 @@ def _measure(
     return lifted_step.objective(step, w, f, 0.0), gap, blur, strongest, squares
 
 
-@kernel
+@summing_kernel
 def _balance(step: LiftedStep, c: float, mu: Array, pull: Array) -> None:
     """Write sign · μ to `pull`, moved so that its sum is a subgradient of the penalty on c."""
     low, high = -step.slope[-1] - step.w_bar[-1], step.slope[-1] - step.w_bar[-1]

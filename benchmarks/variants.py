@@ -1,6 +1,6 @@
 """Each sibling model on the fast solver: one (18) against the paper's, and DCA's steps.
 
-python -m benchmarks.variants [SET ...] [--repeats 7]
+python -m benchmarks.variants [SET ...] [--repeats 7] [--fits]
 """
 
 import argparse
@@ -32,11 +32,14 @@ def siblings(paper: S3VMProblem) -> dict[str, S3VMProblem]:
 
     rng = np.random.default_rng(0)
     costs, slopes = (
-        even * rng.lognormal(-0.5, 1, len(even)) * (rng.random(len(even)) > 0.1)
-        for even in (paper.costs, paper.penalty_term.slope)
+        even * rng.lognormal(-0.5, 1, len(even)) for even in (paper.costs, paper.penalty_term.slope)
     )
-    c1, c2 = np.split(costs, [paper.n_labeled])
-    return found | {"costs": replace(paper, c1=c1, c2=c2), "slopes": replace(paper, lam1=slopes)}
+    c1, c2 = np.split(costs * (rng.random(len(costs)) > 0.1), [paper.n_labeled])
+    return found | {
+        "costs": replace(paper, c1=c1, c2=c2),
+        "slopes": replace(paper, lam1=slopes),
+        "zero slopes": replace(paper, lam1=slopes * (rng.random(len(slopes)) > 0.1)),
+    }
 
 
 def first_step(problem: S3VMProblem) -> Subproblem:

@@ -13,6 +13,8 @@ from algorithms.newton.workspace import NewtonWorkspace
 from algorithms.terms.losses import complementarity
 
 _LEAST_RIDGE = 1e-14
+# The first sigma, as a multiple of the cheapest row's cost.
+_COLD_SIGMA, _WARM_SIGMA = 3.0, 30.0
 _SIGMA_GROWTH = 10.0
 # Sigma stays below this multiple of the largest multiplier, or G would drown in the Hessian.
 _SIGMA_CEILING = 1e6
@@ -22,10 +24,13 @@ _PATIENCE = 25
 
 
 @kernel
-def start(problem: LiftedStep, s: NewtonWorkspace, sigma: float) -> None:
+def _start(problem: LiftedStep, s: NewtonWorkspace) -> None:
     """Begin at s.w, with the multipliers μ in s.multiplier."""
-    state = s.progress[0]
-    state.sigma, state.ridge = sigma, _LEAST_RIDGE
+    state, cheapest = s.progress[0], math.inf
+    for i in range(len(problem.cost)):
+        cheapest = min(cheapest, problem.cost[i])
+    sigma = (_WARM_SIGMA if state.warm else _COLD_SIGMA) * cheapest
+    state.sigma, state.ridge, state.started = sigma, _LEAST_RIDGE, True
     state.error = state.best_error = state.objective = state.lowest = state.gap = math.inf
     for j in range(len(s.w)):
         s.place[j] = -1
@@ -48,6 +53,8 @@ def start(problem: LiftedStep, s: NewtonWorkspace, sigma: float) -> None:
 def run(problem: LiftedStep, s: NewtonWorkspace, rounds: int, tolerance: float) -> bool:
     """Do so many rounds, or finish sooner. False means that R must first be made larger."""
     state = s.progress[0]
+    if not state.started:
+        _start(problem, s)
     for _ in range(rounds):
         quota = 10 + state.size // 2
         if min(state.size + quota, len(s.w)) > len(s.R):

@@ -20,8 +20,6 @@ TOLERANCE = 1e-9
 MAX_ITERATIONS = 1000
 # The duality gap, rounding included, that must confirm the rounds' own estimate.
 _GAP = 5e-7
-# The first sigma, as a multiple of the cheapest hinge's cost.
-_COLD_SIGMA, _WARM_SIGMA = 3.0, 30.0
 _BYTES_PER_ROW = 160
 _FIRST_CAPACITY = 1500
 # Rounds run in one compiled call while rows x coefficients is below this.
@@ -121,12 +119,12 @@ class _Rounds:
 
     def start(self, sizes: lift.Sizes, guess: StepSolution | None) -> NewtonWorkspace:
         step = self.step
-        free = (np.count_nonzero(guess.w) if guess else 0) + np.count_nonzero(step.slope == 0)
+        free = (np.count_nonzero(guess.w) if guess else 0) + len(step.slope)
+        free -= np.count_nonzero(step.slope)
         capacity = max(2 * int(free) + 20, min(3 * len(step.sign), _FIRST_CAPACITY))
         work = workspace.allocate(step, sizes, self._affordable(capacity))
         if guess is not None:
-            work.w[:], work.multiplier[:] = guess.w, guess.mu
-        rounds.start(step, work, (_WARM_SIGMA if guess else _COLD_SIGMA) * step.cost.min())
+            work.w[:], work.multiplier[:], work.progress["warm"] = guess.w, guess.mu, True
         return work
 
     def _affordable(self, capacity: int) -> int:

@@ -25,6 +25,8 @@ PROGRESS = np.dtype(
         ("updates", "i8"),  # of the multipliers
         ("factored", "?"),  # R matches the free list, the zones and sigma
         ("settled", "?"),  # w minimises the Lagrangian over the free list
+        ("warm", "?"),  # w and the multipliers began as a guess
+        ("started", "?"),
         ("finished", "?"),
     ]
 )

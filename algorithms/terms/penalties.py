@@ -53,7 +53,8 @@ class Capped(SolverPenalty):
         return float(np.minimum(self.slope * t, self.lam).sum())
 
     def w_bar(self, w: Array, favour: Array | float = 0.0) -> Array:
-        return self.slope * np.sign(w) * (self.slope * np.abs(w) > self.lam * (1 - favour))
+        beyond = self.slope * np.abs(w) > self.lam * (1 - favour)
+        return np.where(beyond, np.copysign(self.slope, w), 0.0)
 
 
 @PENALTIES.implements(terms.SCAD)
