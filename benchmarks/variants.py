@@ -34,7 +34,8 @@ def siblings(paper: S3VMProblem) -> dict[str, S3VMProblem]:
     costs, slopes = (
         even * rng.lognormal(-0.5, 1, len(even)) for even in (paper.costs, paper.penalty_term.slope)
     )
-    c1, c2 = np.split(costs * (rng.random(len(costs)) > 0.1), [paper.n_labeled])
+    costs[9::10] = 0
+    c1, c2 = np.split(costs, [paper.n_labeled])
     return found | {
         "costs": replace(paper, c1=c1, c2=c2),
         "slopes": replace(paper, lam1=slopes),
