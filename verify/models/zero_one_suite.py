@@ -31,6 +31,6 @@ def sibling_problems() -> Iterator[Entry]:
     for norm in Norm.choices:
         suffix = "" if norm == ZeroOneProblem.norm else f"_{norm}"
         if suffix:
-            yield f"norm{suffix}", f"the norm {norm}", ZeroOneProblem(X, y, 2.0, norm), 1.0
+            yield f"norm{suffix}", f"the norm {norm}", ZeroOneProblem(X, y, 2.0, norm), 0.5
         priced = ZeroOneProblem(X, y, 2 * uneven(30), norm)
         yield f"row_costs{suffix}", "a price for each row, some of them zero", priced, 0.5

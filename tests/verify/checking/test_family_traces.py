@@ -255,3 +255,10 @@ def test_an_answer_for_the_other_norm_or_for_the_hinge_is_told_so(posed, solved)
     w = trials.reference_answer(Case(replace(posed, norm=solved))).coefficients
     assert judged(posed, w) == ("fail", [f"norm-{solved}"])
     assert judged(posed, cvxmodels.solve_hinge(posed).coefficients) == ("fail", ["hinge-loss"])
+
+
+@pytest.mark.parametrize("case", suite.cases("l01", family=True), ids=lambda case: case.name)
+def test_each_zero_one_cases_own_sigma_lets_a_right_trace_pass(case):
+    start = suggested_start(case.problem, case.sigma)
+    trace = trials.trace(case, {}, 10, **start | {"b": start["b"].item()})
+    assert audit_trace(case.problem, trace, solver=None)
