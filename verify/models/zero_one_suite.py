@@ -27,7 +27,8 @@ def problems() -> Iterator[Entry]:
 
 
 def sibling_problems() -> Iterator[Entry]:
-    X, y = small_rows(46, 30, 3, bend=0.0)
+    # With few features, the rows on the margin fix the same point whatever the norm.
+    X, y = small_rows(46, 30, 12, bend=0.0)
     for norm in Norm.choices:
         suffix = "" if norm == ZeroOneProblem.norm else f"_{norm}"
         if suffix:

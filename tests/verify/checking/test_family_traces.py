@@ -262,3 +262,10 @@ def test_each_zero_one_cases_own_sigma_lets_a_right_trace_pass(case):
     start = suggested_start(case.problem, case.sigma)
     trace = trials.trace(case, {}, 10, **start | {"b": start["b"].item()})
     assert audit_trace(case.problem, trace, solver=None)
+
+
+@pytest.mark.parametrize("name", ["l01_norm_l2", "l01_row_costs_l2"])
+def test_the_suites_l2_cases_tell_an_l1_solver_so(name):
+    (case,) = (each for each in suite.cases("l01", family=True) if each.name == name)
+    w = trials.reference_answer(Case(replace(case.problem, norm="l1"))).coefficients
+    assert judged(case.problem, w) == ("fail", ["norm-l1"])
