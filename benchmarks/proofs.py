@@ -42,7 +42,7 @@ def proved(problem: Problem) -> tuple[Proof, float]:
 
 
 def _suite(_: argparse.Namespace) -> None:
-    cases, found = suite.cases(), 0
+    cases, found = suite.cases(family=True), 0
     for case in cases:
         try:
             found += proved(case.problem)[0].fields["claim"] == "pass"

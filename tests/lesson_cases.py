@@ -1,6 +1,5 @@
 """The lesson's exhibits, and settings of their controls."""
 
-
 from verify.lesson.exhibits import Exhibit, Field, Slider
 from verify.lesson.scenes import (
     counterexamples,

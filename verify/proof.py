@@ -150,7 +150,7 @@ class S3VM(Model):
         self.band = math.floor(low * self.u + near), math.ceil(high * self.u - near)
         forms = {"hinge": (1, True), "squared_hinge": (2, True), "squares": (2, False)}
         self.power, self.one_sided = forms[case.get("loss", "hinge")]
-        self.signs = [*self.y, *[1] * self.u, *[-1] * self.u]
+        self.signs = [*self.y, *[ONE] * self.u, *[-ONE] * self.u]
         sizes = {"w_bar": self.size, "eta_bar": self.u, "gamma_bar": self.u}
         self.given = [doubles(case[x], sizes[x], x) for x in sizes if case["model"] == "subproblem"]
         self.words = [case["model"], self.penalty, case.get("loss", "hinge")]
@@ -175,22 +175,23 @@ class S3VM(Model):
         flat = [entry for g in Wx for entry in g[:-1]]
         return f, [g[:-1] for g in Wx], products([flat], [flat])[0][0] / (2 * len(f))
 
-    def choices(self, w: Vector, f: Vector, rival: Vector) -> tuple[list[Vector], Vector, Any]:
-        """The subgradient at w that favours the rival least, and what the next best would cost.
+    def choices(self, w: Vector, f: Vector, rival: Vector, k: Fraction) -> tuple[Any, Vector, Any]:
+        """The subgradient at w with the least (18) at w less k times (18) at the rival.
 
         It is the two ends of w̄, which differ only where it is irrational, and each row's share of
-        class +1. Scores are pairs, so that the rival decides only a tie.
+        class +1. Scores are pairs, so that the rival decides only a tie. Last comes how much
+        worse at w the next best choice would be.
         """
         savings = [
             [c * (self.loss(-x) - self.loss(x)) for c, x in each(self.c2, at[len(self.y) :])]
             for at in (f, f if rival is w else self.evaluate(rival)[0])
         ]
-        t, regrets = select([(a, a - b) for a, b in each(*savings)], self.c2, *self.band)
+        t, regrets = select([(a, a - k * b) for a, b in each(*savings)], self.c2, *self.band)
         if self.penalty in SMOOTH:
             ends = [self.relief(s, x) for s, x in each(self.slope, w)]
             return [list(end) for end in each(*ends)], t, min(regrets, default=None)
         sides = [
-            max((s * x, s * (x - r), s) for s in (-slope, slope))
+            max((s * x, s * (x - k * r), s) for s in (-slope, slope))
             for slope, x, r in each(self.slope, w, rival)
         ]
         toll, fewest, most = self.limits()
@@ -290,7 +291,7 @@ def posed(model: S3VM, w: Vector, proof: Any, rival: Vector) -> tuple[Step, Frac
         w_bar, eta_bar, gamma_bar = model.given
         return Step(model, [w_bar] * 2, [-x for x in eta_bar], [-x for x in gamma_bar]), ZERO, None
     f = model.evaluate(w)[0]
-    ends, t, regret = model.choices(w, f, rival)
+    ends, t, regret = model.choices(w, f, rival, 1 + Fraction(proof["tolerance"]))
     above = ZERO
     if rival is w and "shares" in proof:  # at a tie, a mixture may be the one that fits
         best, t = t, rationals(proof["shares"], model.u)

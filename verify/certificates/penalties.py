@@ -171,7 +171,7 @@ class _Largest:
         self.slope, size = slope, slope * np.abs(w)
         self.usual = slope * np.sign(w) * best_selection(size, k, k)
         self.sign = np.sign(w) * (size > reach)
-        self.chosen = Selections(size, size - reach, size + reach, k, k)
+        self.chosen = Selections(size - reach, size + reach, k, k)
         either_sign = (self.sign == 0) & (self.chosen.high > 0)
         self.ties = int(((self.chosen.tied | either_sign) & (slope > 0)).sum())
 

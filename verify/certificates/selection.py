@@ -13,19 +13,22 @@ def best_selection(score: Array, least: int, most: int) -> Array:
     return chosen
 
 
+def _ranked(scores: Array) -> Array:
+    """With these two sentinels, entry k is the k-th highest score, counting from 1."""
+    return np.concatenate([[np.inf], -np.sort(-scores), [-np.inf]])
+
+
 class Selections:
     """The shares t with low <= t <= high and least <= Σt <= most: all mixtures of best selections.
 
-    Each score counts as tied with whatever lies between its `lowest` and its `highest`.
+    Each score may be anything between its `lowest` and its `highest`.
     """
 
-    def __init__(self, score: Array, lowest: Array, highest: Array, least: int, most: int) -> None:
+    def __init__(self, lowest: Array, highest: Array, least: int, most: int) -> None:
         counts = np.clip([(lowest > 0).sum(), (highest >= 0).sum()], least, most)
         self.least, self.most = counts.tolist()
-        # With these two sentinels, ranked[k] is the k-th highest score, counting from 1.
-        ranked = np.concatenate([[np.inf], -np.sort(-score), [-np.inf]])
-        self.low = (lowest > ranked[self.least + 1]).astype(float)
-        self.high = (highest >= ranked[self.most]).astype(float)
+        self.low = (lowest > _ranked(highest)[self.least + 1]).astype(float)
+        self.high = (highest >= _ranked(lowest)[self.most]).astype(float)
         self.tied = self.low < self.high
 
     def nearest(self, t: Array, first: NDArray[np.bool_]) -> Array:

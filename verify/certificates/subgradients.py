@@ -25,9 +25,9 @@ class Subdifferential:
         self.penalty = PENALTIES(problem.penalty_term)
         with np.errstate(all="ignore"):
             self.slopes = self.penalty.slopes(w, lambda: s3vm.objective(problem, w))
-            savings = [s3vm.savings(problem, f + shift) for shift in (0, -TIE, TIE)]
+            savings = [s3vm.savings(problem, f + shift) for shift in (-TIE, TIE)]
         self.resolved = bool(np.isfinite(savings).all())
-        self.classes = Selections(savings[0], savings[1], savings[2], *s3vm.band_in_rows(problem))
+        self.classes = Selections(savings[0], savings[1], *s3vm.band_in_rows(problem))
 
     @property
     def tied_coefficients(self) -> int:
@@ -61,13 +61,14 @@ class Subdifferential:
         w_bar = (self.slopes.least_along(ones) + self.slopes.least_along(-ones)) / 2
         return self.nearest(w_bar, -self._cost * (self.classes.low + self.classes.high) / 2)
 
-    def least_favourable_to(self, rival: Array) -> Subproblem:
-        """The subgradient under which (18) gains least by moving from w to `rival`."""
+    def least_favourable_to(self, rival: Array, handicap: float = 1.0) -> Subproblem:
+        """The subgradient with the least (18) at w less `handicap` times (18) at the rival."""
         problem = self.problem
         f = s3vm.sharp_values(problem, rival)[problem.n_labeled :]
         with np.errstate(all="ignore"):
-            t = self.classes.favoured_by(s3vm.savings(problem, self.f) - s3vm.savings(problem, f))
-            return self._subproblem(self.slopes.least_along(rival.astype(float) - self.w), t)
+            gain = s3vm.savings(problem, self.f) - handicap * s3vm.savings(problem, f)
+            w_bar = self.slopes.least_along(handicap * rival.astype(float) - self.w)
+            return self._subproblem(w_bar, self.classes.favoured_by(gain))
 
     def _subproblem(self, w_bar: Array, t: Array) -> Subproblem:
         return Subproblem(self.problem, w_bar, -self._cost * t, -self._cost * (1 - t))

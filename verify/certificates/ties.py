@@ -23,7 +23,7 @@ class TieGame:
 
     def always_beats(self, rival: Array) -> bool:
         """Whether the rival wins even under its least favourable subgradient. Both are kept."""
-        hardest = self.at_w.least_favourable_to(rival)
+        hardest = self.at_w.least_favourable_to(rival, 1 + self.tolerance)
         ours, theirs = (enclose_subproblem(hardest, x) for x in (self.at_w.w, rival))
         self.rivals.append(rival)
         self.subgradients.append(hardest)
@@ -38,7 +38,7 @@ class TieGame:
             return None
         game = scipy.optimize.linprog(
             np.append(np.zeros(count), 1.0),
-            A_ub=np.column_stack([gains / self._own[0], -np.ones(count)]),
+            A_ub=np.column_stack([gains / (np.abs(gains).max() or 1.0), -np.ones(count)]),
             b_ub=np.zeros(count),
             A_eq=[np.append(np.ones(count), 0.0)],
             b_eq=[1.0],
@@ -54,5 +54,7 @@ class TieGame:
     def _gain(self, subgradient: int, rival: int) -> float:
         if (subgradient, rival) not in self._gains:
             theirs = enclose_subproblem(self.subgradients[subgradient], self.rivals[rival])
-            self._gains[subgradient, rival] = self._own[subgradient] - theirs.value
+            self._gains[subgradient, rival] = (
+                self._own[subgradient] - (1 + self.tolerance) * theirs.value
+            )
         return self._gains[subgradient, rival]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from svmproblems.exchange import Case
+from svmproblems.validation import Array
 from verify.audits.verdicts import Audit, BlockComparison, Check, Verdict
 from verify.diagnosis.slips import Slip
 
@@ -17,12 +18,17 @@ class Skipped:
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """The audits give the verdict. The slips only explain it."""
+    """The audits give the verdict. The slips only explain it.
+
+    Attributes:
+        judged: the final coefficients with the one of the audits that is about them, if any.
+    """
 
     case: Case
     audits: tuple[Audit, ...]
     slips: tuple[Slip, ...] = ()
     notes: tuple[str, ...] = ()
+    judged: tuple[Array, Audit] | None = None
 
     @classmethod
     def without_answer(cls, case: Case, cause: str, verdict: Verdict = Verdict.FAIL) -> Self:

@@ -47,7 +47,8 @@ class Judge:
             work.notes.append("Only the trace was judged: there are no final coefficients.")
         else:
             work.coefficients(answer.coefficients, answer)
-        return Finding(case, tuple(work.audits), tuple(distinct(work.slips)), tuple(work.notes))
+        slips = tuple(distinct(work.slips))
+        return Finding(case, tuple(work.audits), slips, tuple(work.notes), work.judged)
 
     def mark(self, case: Case, answer: Answer) -> Finding:
         """`check`, where a solution was asked for: a right trace alone is not a pass."""
@@ -68,6 +69,7 @@ class _Work:
     notes: list[str] = field(default_factory=list)
     wrong_matrices: dict[str, Array] = field(default_factory=dict)
     replayed: Audit | None = None
+    judged: tuple[Array, Audit] | None = None
 
     @property
     def options(self) -> dict[str, Any]:
@@ -108,6 +110,7 @@ class _Work:
         )
         self.audits.append(judged)
         self.notes += left_out
+        self.judged = w, judged
         if judged.objective is not None and np.isfinite(w).all():
             claims = audit_claims(problem, w, answer, judged.objective, self.judge.tolerance)
             self.audits += [] if claims is None else [claims]

@@ -31,8 +31,8 @@ def passes(
 ) -> Iterator[dict[str, Any]]:
     sub = witness.subproblem
     assert sub is not None
-    fields = _subgradient(model, w, sub)
-    step = checker.posed(model, w, fields, w)[0]
+    fields = _subgradient(model, w, sub, tolerance)
+    step = checker.posed(model, w, fields | {"tolerance": tolerance}, w)[0]
     enough = subproblem_objective(sub, np.array(w, dtype=float)) / (1 + tolerance)
     for pairs in (
         _from_doubles(step, sub, witness, enough),
@@ -42,11 +42,13 @@ def passes(
             yield fields | {"mu": stored(mu), "v": stored(v)}
 
 
-def _subgradient(model: checker.S3VM, w: Vector, sub: Subproblem) -> dict[str, Any]:
+def _subgradient(
+    model: checker.S3VM, w: Vector, sub: Subproblem, tolerance: float
+) -> dict[str, Any]:
     """The audit's choices at ties, where the checker would not make them by itself."""
     if model.given:
         return {}
-    (w_bar, _), usual, _ = model.choices(w, model.evaluate(w)[0], w)
+    (w_bar, _), usual, _ = model.choices(w, model.evaluate(w)[0], w, 1 + Fraction(tolerance))
     fields, costs = {}, sub.problem.costs[sub.problem.n_labeled :]
     shares = [
         Fraction(-x / c) if c else t for x, c, t in zip(sub.eta_bar, costs, usual, strict=True)
@@ -98,7 +100,7 @@ def _in_range(step: Step, mu: Array) -> Vector:
 
 def _balanced(step: Step, mu: Vector) -> Vector:
     """Bring the intercept's row into its box, by shrinking multipliers on the side that pulls."""
-    signs = [Fraction(int(sign)) for sign in step.model.signs]
+    signs = step.model.signs
     pull = checker.dot(signs, mu)
     excess = pull - min(max(pull, step.floor[-1]), step.ceiling[-1])
     # Those strictly inside their range are on the margin, where a change costs least.

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from cvxmodels import backends
 from svmproblems import Problem, files
 from svmproblems.exchange import Case
+from svmproblems.models import model_of
 from svmproblems.witness_tree import TreeWitness
 from svmproblems.zero_one_records import MARGIN_TOLERANCE
 from verify import proof as checker
@@ -37,7 +38,8 @@ class Proof:
     @staticmethod
     def companions(path: files.PathLike) -> tuple[Path, Path]:
         """Where the case and the answer go, beside a proof."""
-        return Path(path).with_suffix(".case.json"), Path(path).with_suffix(".answer.json")
+        folder, stem = Path(path).parent, Path(path).stem
+        return folder / f"{stem}.case.json", folder / f"{stem}.answer.json"
 
     def is_about(self, case: files.PathLike, answer: files.PathLike) -> bool:
         """Whether the checker reads these two files as the proof's own case and answer."""
@@ -84,7 +86,8 @@ def prove(
         time_limit: seconds for the search in high precision, where doubles do not suffice.
     """
     audit = audit if audit is not None else run_audit(problem, coefficients, tolerance=tolerance)
-    case = _plain({"layout": "rows", **Case(problem).fields})
+    version = model_of(problem).format_version(problem)
+    case = _plain({"format_version": version, "layout": "rows", **Case(problem).fields})
     given = np.ravel(np.asarray(coefficients, dtype=float))
     answer = _plain({"w": given})
     why = "the audit left nothing to prove"

@@ -112,3 +112,15 @@ def test_only_a_polyhedral_penalty_earns_the_grade_local_minimiser():
     assert grade(penalty="scad") == grade(penalty="log", shape=1) == "stationary"
     assert grade(penalty="top_k", shape=1) == "local minimiser"
     assert grade(penalty="top_k", shape=2).startswith("critical")
+
+
+def test_a_cheap_row_ties_with_a_dear_one_that_is_near_the_threshold():
+    options = {"surface": "linear", "penalty": "none", "balance": (0.5, 0.5)}
+    problem = pencil_problem(unlabeled=[[0.0050003], [0.5]], c2=[10, 0.1], **options)
+    assert verify.audit(problem, [1, 0]).grade.startswith("critical")
+
+
+def test_a_rival_must_win_by_the_tolerance_under_every_subgradient():
+    """b is at the cap, so the two subgradients give objectives of 1 and of ½."""
+    problem = pencil_problem(c1=5, c2=0, lam=0.5, lam1=0.5, surface="linear")
+    assert verify.audit(problem, [1 + 1e-9, 1.5e-7]).verdict == "pass"

@@ -53,7 +53,7 @@ def test_the_checker_imports_only_the_standard_library():
     assert {name.split(".")[0] for name in names} <= sys.stdlib_module_names
 
 
-@pytest.mark.parametrize("case", suite.cases(), ids=lambda case: case.name)
+@pytest.mark.parametrize("case", suite.cases(family=True), ids=lambda case: case.name)
 def test_every_case_of_the_suite_has_a_proof(case):
     assert proved(case.problem)[0].statements[0].startswith("Proved: the coefficients PASS")
 

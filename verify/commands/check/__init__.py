@@ -1,11 +1,12 @@
 """The check command: its options, and which of its uses they ask for."""
 
 import argparse
+from pathlib import Path
 
 from svmproblems import InputError
 from svmproblems.models import MODELS
 from verify.audits.verdicts import Verdict
-from verify.commands import options, output
+from verify.commands import options, output, proofs
 from verify.commands.runner import Command
 
 _USAGE = """%(prog)s CASE ANSWER [--trace FILE] [options]
@@ -48,7 +49,8 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
         "vectors of costs and slopes: try it on the suite's sibling models too",
     )
     options.add_judging(parser, time_limit=60.0, solver_option="--reference")
-    output.add_arguments(parser).add_argument(
+    proofs.add_argument(outputs := output.add_arguments(parser))
+    outputs.add_argument(
         "--csv", metavar="FILE", help="write the table of verdicts (a workbook, if FILE is .xlsx)"
     )
 
@@ -64,6 +66,8 @@ def _run(arguments: argparse.Namespace) -> Verdict:
     if (arguments.paper_only or arguments.family) and arguments.case:
         option = "--family" if arguments.family else "--paper-only"
         raise InputError(f"{option} chooses from the suite: every case that you name is judged")
+    if arguments.proof and (arguments.answer is None or Path(arguments.answer).is_dir()):
+        raise InputError("--proof goes with one CASE and one ANSWER file")
 
     from verify.commands.check import work
 

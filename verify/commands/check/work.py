@@ -4,13 +4,14 @@ import argparse
 import contextlib
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 from cvxmodels import backends
 from verify.audits.verdicts import Verdict
 from verify.checking import solvers
 from verify.checking.findings import Finding
 from verify.checking.judge import Judge
-from verify.commands import console, output
+from verify.commands import console, output, proofs
 from verify.commands.check import marks, plans
 from verify.reports import finding_tables, terminal, text
 from verify.reports.record import DataSummary, Report, Section
@@ -28,16 +29,34 @@ def run(arguments: argparse.Namespace) -> Verdict:
         time_limit=arguments.time_limit,
         exact=arguments.exact,
     )
-    plan = plans.of(arguments, judge)
-    output.check_paths(arguments, arguments.csv, inputs=plan.inputs())
+    plan, proved = plans.of(arguments, judge), proofs.ProofFiles(arguments.tolerance)
+    outputs = [arguments.csv, *(proofs.with_companions(arguments.proof) if arguments.proof else ())]
+    output.check_paths(arguments, *outputs, inputs=plan.inputs())
     rows = []
     # What her solver prints is kept out of the report.
     with console.progress() as announce, contextlib.redirect_stdout(sys.stderr):
         for name, job in plan.jobs:
             announce(name)
-            rows.append((name, job()))
-    output.check_paths(arguments, arguments.csv, inputs=plan.inputs())
-    return _publish(arguments, plan, rows)
+            found = job()
+            if arguments.proof and isinstance(found, Finding):
+                announce("proving the verdict")
+                found = _with_proof(arguments, found, proved)
+            rows.append((name, found))
+    output.check_paths(arguments, *outputs, inputs=plan.inputs())
+    verdict = _publish(arguments, replace(plan, caveats=[*plan.caveats, *proved.caveats]), rows)
+    proved.write()
+    return verdict
+
+
+def _with_proof(
+    arguments: argparse.Namespace, finding: Finding, proved: proofs.ProofFiles
+) -> Finding:
+    if finding.judged is None:
+        proved.caveats.append("No proof was written: there are no final coefficients.")
+        return finding
+    (w, before), files = finding.judged, (arguments.case, arguments.answer)
+    after = proved.attach(Path(arguments.proof), finding.case.problem, w, before, files)
+    return replace(finding, audits=tuple(after if x is before else x for x in finding.audits))
 
 
 def _publish(

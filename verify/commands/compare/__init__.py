@@ -7,7 +7,7 @@ from pathlib import Path
 from cvxmodels import backends
 from svmproblems import datasets
 from verify.audits.verdicts import Verdict
-from verify.commands import console, options, output
+from verify.commands import console, options, output, proofs
 from verify.commands.compare import limits, predictions
 from verify.commands.compare.job import Compared, Comparison, ReferenceAccount
 from verify.commands.runner import Command
@@ -59,7 +59,8 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
         help="work for the L0/1 search after its ADMM (default %(default)s)",
     )
     options.add_judging(parser, time_limit=str(limits.REFERENCES))
-    output.add_arguments(parser).add_argument(
+    proofs.add_argument(outputs := output.add_arguments(parser))
+    outputs.add_argument(
         "--predictions",
         metavar="FILE",
         help="write each row's label as CSV: by the classifier, or by the model if you set weights",
@@ -68,7 +69,9 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _run(arguments: argparse.Namespace) -> Verdict:
     is_file = arguments.data.lower() not in datasets.NAMES
-    output.check_paths(arguments, arguments.predictions, inputs=[Path(arguments.data)] * is_file)
+    outputs = [x for path in _proof_paths(arguments).values() for x in proofs.with_companions(path)]
+    inputs, proved = [Path(arguments.data)] * is_file, proofs.ProofFiles(arguments.tolerance)
+    output.check_paths(arguments, arguments.predictions, *outputs, inputs=inputs)
     posed = ["s3vm", "l01"] if arguments.model == "both" else [arguments.model]
     options.require_used(arguments, posed)
     backends.require(arguments.solver)
@@ -80,13 +83,18 @@ def _run(arguments: argparse.Namespace) -> Verdict:
         s3vm = None if arguments.model == "l01" else options.s3vm_problem(arguments, split)
         large = limits.is_large(s3vm or split.dataset.zero_one_problem())
         account = ReferenceAccount(limits.REFERENCES.seconds(arguments.time_limit, large=large))
-        found, predictor = _compare(Comparison(arguments, split, announce, account))
+        found, predictor = _compare(Comparison(arguments, split, announce, account, proved))
+    proved.write()
     report = Report(
         command=arguments.command_line,
         sections=tuple(each.section for each in found),
         data=DataSummary.of_split(split, standardised=arguments.standardise),
         seed=arguments.seed,
-        caveats=(*(caveat for each in found for caveat in each.caveats), *account.caveats()),
+        caveats=(
+            *(caveat for each in found for caveat in each.caveats),
+            *account.caveats(),
+            *proved.caveats,
+        ),
     )
     if arguments.predictions is None:
         return output.publish(report, arguments)
@@ -100,19 +108,28 @@ def _run(arguments: argparse.Namespace) -> Verdict:
     return verdict
 
 
+def _proof_paths(arguments: argparse.Namespace) -> dict[str, Path]:
+    """By model."""
+    if arguments.proof is None:
+        return {}
+    path = Path(arguments.proof)
+    both = {"s3vm": path, "l01": path.parent / f"{path.stem}.l01.json"}
+    return both if arguments.model == "both" else {arguments.model: path}
+
+
 def _compare(job: Comparison) -> tuple[list[Compared], Compared]:
     """All the findings, and those whose fit would give the predictions."""
     job.announce("loading the solvers (the first run compiles them)")
     from algorithms.blas import single_thread
     from verify.commands.compare import models
 
-    arguments, found = job.arguments, []
+    arguments, found, paths = job.arguments, [], _proof_paths(job.arguments)
     with single_thread():
         if arguments.model != "l01":
             later = (1 - limits.S3VM_SHARE) * job.seconds() * (arguments.model == "both")
-            found += models.s3vm(replace(job, reserve=later))
+            found += models.s3vm(replace(job, reserve=later, proof=paths.get("s3vm")))
         if arguments.model != "s3vm":
-            found += models.zero_one(job)
+            found += models.zero_one(replace(job, proof=paths.get("l01")))
         if arguments.predictions is None:
             return found, found[0]
         job.leave_out(*predictions.unfollowed(arguments))

@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from svmproblems import Problem, S3VMProblem, Status, ZeroOneProblem
@@ -10,6 +11,7 @@ from svmproblems.models import model_of
 from svmproblems.validation import Array
 from verify.audits.verdicts import Audit
 from verify.commands.console import Announce
+from verify.commands.proofs import ProofFiles
 from verify.reports.record import Section
 
 _USUAL_SETTINGS = ("c", "c1", "c2", "lam", "lam1", "surface", "penalty")
@@ -41,13 +43,18 @@ class ReferenceAccount:
 
 @dataclass(frozen=True)
 class Comparison:
-    """The options and the data. `reserve` is the references' time that is kept for later jobs."""
+    """The options and the data. `reserve` is the references' time that is kept for later jobs.
+
+    `proof` is the file to which a proof of this model's answer is to go, among `proofs`.
+    """
 
     arguments: argparse.Namespace
     split: Split
     announce: Announce
     account: ReferenceAccount
+    proofs: ProofFiles
     reserve: float = 0.0
+    proof: Path | None = None
 
     def seconds(self, share: float = 1.0) -> float:
         """A share of what is left, so that one slow reference does not starve the next."""
@@ -71,6 +78,12 @@ class Comparison:
         judged, left_out = audit_what_can_be(problem, answer, **options, **self.judging(share))
         self.leave_out(*left_out)
         return self.charged(judged)
+
+    def proved(self, problem: Problem, w: Array, audit: Audit) -> Audit:
+        if self.proof is None:
+            return audit
+        self.announce("proving the verdict")
+        return self.proofs.attach(self.proof, problem, w, audit)
 
     def charged(self, audit: Audit) -> Audit:
         for run in audit.references:

@@ -19,7 +19,9 @@ def s3vm(job: Comparison) -> list[Compared]:
     if not limits.is_large(problem) or arguments.sgs_max_iterations or arguments.sgs_time_limit:
         return [compare_s3vm(problem, job, exact=arguments.exact)]
     part = sample.sampled(job.split, problem.surface, arguments.seed)
-    on_part = compare_s3vm(options.s3vm_problem(arguments, part), replace(job, split=part))
+    on_part = compare_s3vm(
+        options.s3vm_problem(arguments, part), replace(job, split=part, proof=None)
+    )
     asked = bool(arguments.time_limit)
     whole = compare_s3vm(problem, job, with_sgs=False, cross_check=asked, exact=arguments.exact)
     name = sample.named(part, job.split, arguments.seed)
@@ -37,7 +39,7 @@ def zero_one(job: Comparison) -> list[Compared]:
     supervised = Split(data, known, known[:0])
     part = sample.sampled(supervised, "linear", arguments.seed)
     on_part = compare_zero_one(
-        options.zero_one_problem(arguments, part.dataset), replace(job, split=part)
+        options.zero_one_problem(arguments, part.dataset), replace(job, split=part, proof=None)
     )
     asked = bool(arguments.time_limit)
     whole = compare_zero_one(

@@ -181,7 +181,7 @@ def _audit(
             inner_solver=algorithms.solve_subproblem,
             exact=exact,
         )
-        parts = [answer]
+        parts = [answer if is_paper else job.proved(problem, fit.w, answer)]
     if finished := list(itertools.takewhile(_was_solved, fit.trace)):
         job.announce(f"replaying the steps of {subject}")
         reference = fits.get(job.arguments.solver)

@@ -47,7 +47,7 @@ def compare_zero_one(
     assert fit.admm is not None
 
     job.announce("judging the L0/1 answer")
-    answer = job.audit(problem, fit, 0.6, exact=exact)
+    answer = job.proved(problem, fit.coefficients, job.audit(problem, fit, 0.6, exact=exact))
     job.announce("checking the blocks of the L0/1 ADMM")
     judging, caveats = job.judging(0.4, cross_check=cross_check), []
     if sample_follows and fit.admm.status is Status.ITERATION_LIMIT:
