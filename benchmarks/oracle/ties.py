@@ -3,6 +3,7 @@
 import dataclasses
 
 import numpy as np
+from flint import fmpq
 
 from benchmarks.oracle.data import Rng
 from benchmarks.oracle.program import (
@@ -18,12 +19,15 @@ from benchmarks.oracle.program import (
 )
 from benchmarks.oracle.s3vm import S3VMTruth
 from svmproblems import S3VMProblem
+from svmproblems.validation import Array
 
 
 def with_a_tie(problem: S3VMProblem, w: Vector, rng: Rng) -> tuple[S3VMProblem, Vector]:
     """The new problem and point, from a critical point w. As ever, the truth is found afresh."""
     if problem.penalty == "top_k":
         return _twins_in_first_place(problem)
+    if np.ndim(problem.c2) and rng.random() < 0.5:
+        return _rows_that_swap(problem, rng)
     if problem.surface == "linear" and any(w[:-1]):
         return _row_on_the_boundary(problem, w), w
     if problem.penalty not in ("capped", "l1", "none"):  # a smooth h has no kink
@@ -33,16 +37,36 @@ def with_a_tie(problem: S3VMProblem, w: Vector, rng: Rng) -> tuple[S3VMProblem, 
 
 def _row_on_the_boundary(problem: S3VMProblem, w: Vector) -> S3VMProblem:
     """A linear surface's G ignores the rows, and half of each side's loss is level at f = 0."""
+    c2 = problem.c2
+    if np.ndim(c2):
+        c2 = np.append(c2, np.max(c2, initial=0.1))
+    rows = np.vstack([problem.X_unlabeled, _row_at(problem, w, ZERO)])
+    return dataclasses.replace(problem, X_unlabeled=rows, c2=c2)
+
+
+def _rows_that_swap(problem: S3VMProblem, rng: Rng) -> tuple[S3VMProblem, Vector]:
+    """A band with room for one of two rows near f = 0, of which the dearer is just off it."""
+    plain = dataclasses.replace(
+        problem, X_unlabeled=problem.X[:0], c2=0.0, lam1=np.max(problem.lam1), surface="linear"
+    )
+    truth = S3VMTruth(plain)
+    w = truth.descend((ZERO,) * truth.size)
+    if not any(w[:-1]):
+        return plain, w
+    rows = [_row_at(plain, w, f) for f in (rational(rng.uniform(-4e-7, 4e-7)), ZERO)]
+    tied = dataclasses.replace(
+        plain, X_unlabeled=np.array(rows), c2=np.array([1, 0.05]), balance=(0.5, 0.5)
+    )
+    return tied, w
+
+
+def _row_at(problem: S3VMProblem, w: Vector, f: fmpq) -> Array:
+    """A row near the others at which the linear surface w has this value."""
     j = max(range(problem.n_features), key=lambda k: abs(w[k]))
     x = problem.X.mean(axis=0)
     x[j] = 0
-    x[j] = double(-(dot(rationals(x), w) + w[-1]) / w[j])
-    c2 = (
-        np.append(problem.c2, np.max(problem.c2, initial=0.1))
-        if np.ndim(problem.c2)
-        else problem.c2
-    )
-    return dataclasses.replace(problem, X_unlabeled=np.vstack([problem.X_unlabeled, x]), c2=c2)
+    x[j] = double((f - dot(rationals(x), w) - w[-1]) / w[j])
+    return np.asarray(x)
 
 
 def _twins_in_first_place(problem: S3VMProblem) -> tuple[S3VMProblem, Vector]:

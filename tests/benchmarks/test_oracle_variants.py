@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import math
 
+import numpy as np
 import pytest
 from flint import fmpq
 
@@ -12,7 +13,8 @@ from benchmarks import oracle
 from benchmarks.oracle import cases, variants
 from benchmarks.oracle.__main__ import main
 from benchmarks.oracle.answers import truth_of
-from benchmarks.oracle.program import double, rationals
+from benchmarks.oracle.program import double, doubles, rationals
+from benchmarks.oracle.ties import with_a_tie
 from svmproblems import S3VMProblem, Subproblem
 from tests.benchmarks.test_oracle import TWO_ROWS, names, planted
 
@@ -72,6 +74,15 @@ def test_a_point_that_is_critical_only_for_an_uneven_mixture_of_squares():
     assert (standing.may_pass, standing.may_fail) == (True, False)
     too_weak = dataclasses.replace(problem, c2=0.1)
     assert not truth_of(too_weak).standing(rationals([2 / 3, 0])).may_pass
+
+
+@pytest.mark.parametrize("fields", [{"penalty": "top_k", "shape": 2}, {"c2": [1, 2]}], ids=str)
+def test_a_planted_tie_is_critical_only_for_a_mixture(fields):
+    problem = S3VMProblem([[1.0], [-1], [3]], [1, -1, 1], [[2.0], [-2]], 0.4, **fields)
+    problem, w = with_a_tie(problem, rationals([0, 1, 0]), np.random.default_rng(2))
+    standing = truth_of(problem).standing(rationals(doubles(w)))
+    assert (standing.tied, standing.may_pass, standing.may_fail) == (True, True, False)
+    assert standing.excess > 1e-3
 
 
 def test_a_judge_that_takes_every_loss_for_the_hinge_is_caught():
