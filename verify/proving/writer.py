@@ -90,7 +90,7 @@ def prove(
     case = _plain({"format_version": version, "layout": "rows", **Case(problem).fields})
     given = np.ravel(np.asarray(coefficients, dtype=float))
     answer = _plain({"w": given})
-    why = "the audit left nothing to prove"
+    why = "the audit left nothing to prove, neither multipliers nor a better point"
     try:
         model, w, fingerprint = checker.read(case, answer)
         head = {"format": "svmverify proof", "format_version": 1, "fingerprint": fingerprint}

@@ -35,13 +35,13 @@ def test_files_that_the_checker_cannot_read_are_written_again_beside_the_proof(r
 
 
 def test_no_proof_is_written_where_none_is_found_and_none_replaces_an_input(run):
-    saved(case=CASE, false={"w": [0.5], "b": 0}, **{"p.case": CASE})
-    Path("nan.txt").write_text("nan\n0\n")
-    done = run("check case.json nan.txt --proof proof.json")
-    assert (done.code, Path("proof.json").exists()) == (1, False)
+    saved(case=CASE, right={"w": [0.5], "b": 0}, **{"p.case": CASE})
+    saved(constant=[0, 1])
+    done = run("check case.json constant.json --proof proof.json")
+    assert (done.code, Path("proof.json").exists()) == (3, False)
     assert "No proof was written" in done.text
-    assert run("check case.json false.json --proof case.json").code == 2
-    assert run("check p.case.json false.json --proof p.json").code == 2
+    assert run("check case.json right.json --proof case.json").code == 2
+    assert run("check p.case.json right.json --proof p.json").code == 2
     assert run("check case.json . --proof proof.json").code == 2
 
 
