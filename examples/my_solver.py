@@ -15,15 +15,15 @@ def solve(
     A: Array,
     D: Array,
     B: Array,
-    c1: float,
-    lam1: float,
+    c1: float | Array,
+    lam1: float | Array,
     w_bar: Array,
     eta_bar: Array,
     gamma_bar: Array,
 ) -> Array:
     w = cp.Variable(len(G))
-    cost = cp.quad_form(w, cp.psd_wrap(G)) / 2 + lam1 * cp.norm1(w) - w_bar @ w
-    cost += c1 * cp.sum(cp.pos(1 - D @ A @ w))
+    cost = cp.quad_form(w, cp.psd_wrap(G)) / 2 + cp.norm1(cp.multiply(lam1, w)) - w_bar @ w
+    cost += cp.sum(cp.multiply(c1, cp.pos(1 - D @ A @ w)))
     if len(B):
         cost -= eta_bar @ cp.pos(1 - B @ w) + gamma_bar @ cp.pos(1 + B @ w)
     cp.Problem(cp.Minimize(cost)).solve(solver="CLARABEL")

@@ -110,6 +110,7 @@ def _add_setting(add: Callable[..., Any], setting: Setting, default: Any) -> Non
         "band": {**amount, "nargs": 2, "metavar": ("LOW", "HIGH")},
         "choice": {"choices": tuple(setting.choices)},
     }
+    default = " ".join(f"{x:g}" for x in default) if setting.kind == "band" else default
     said = setting.meaning if default is None else f"{setting.meaning} (default {default})"
     add(f"--{setting.name}", **how[setting.kind], help=said)
 

@@ -110,7 +110,9 @@ def _sibling_steps() -> Iterator[tuple[str, str, S3VMProblem]]:
 
 def sibling_subproblems() -> Iterator[Entry]:
     for name, description, problem in _sibling_steps():
-        yield name, description, _linearised(problem), 0.5
+        # η̄ and γ̄ carry the unlabeled rows' costs, so a solver of (18) need not ask for c2.
+        plain = replace(problem, c2=np.max(problem.c2))
+        yield name, description, replace(_linearised(problem), problem=plain), 0.5
 
 
 def sibling_problems() -> Iterator[Entry]:

@@ -59,7 +59,7 @@ def test_a_function_is_asked_only_what_it_can_be_told():
         raise NotImplementedError("hinges only")
 
     assert "'squares', and the function has no" in attempt(by_fields, "squares", family=True).reason
-    assert "c1 = [12 values from 0 to 3]" in attempt(lambda G, c1, c2: 0, "row_costs").reason
+    assert "c1 = [12 values from 0 to 3]" in attempt(by_fields, "row_costs").reason
     assert "the objective is" in attempt(with_loss, "squares").summary
     assert isinstance(attempt(with_loss, "squares", variants=False), Skipped)
     assert "refuses: hinges only" in attempt(refusing, "squares", family=True).reason
