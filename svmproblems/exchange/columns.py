@@ -9,7 +9,7 @@ import numpy as np
 
 from svmproblems.errors import InputError
 from svmproblems.tables import delimited, numbers
-from svmproblems.tables.header import COMMENT, Row
+from svmproblems.tables.header import COMMENT, CellRow
 from svmproblems.tables.table import quoted
 from svmproblems.validation import Array
 
@@ -26,20 +26,20 @@ def read(text: str) -> Array:
     if separator == "," and len(numeric) > 1 and all(map(numbers.is_number, numeric)):
         separator = " "  # one column, with decimal commas
     found = delimited.rows(content, separator)
-    lines = [Row(number, list(filter(None, cells))) for number, cells in found]
+    lines = [CellRow(number, list(filter(None, cells))) for number, cells in found]
     if not any(_is_value(cell) for _, cells in lines for cell in cells):
         raise InputError("it holds no numbers")
     # The last line shows where the numbers stand. A missing one there is data, not a title.
     at = next((k for k, cell in enumerate(reversed(lines[-1].cells), 1) if _is_value(cell)), 1)
 
-    def is_title(row: Row) -> bool:
+    def is_title(row: CellRow) -> bool:
         cell = row.cells[-at] if at <= len(row.cells) else "title"
         return not (_is_value(cell) or numbers.is_missing(cell) or cell.startswith("#"))
 
     lines = list(itertools.dropwhile(is_title, lines)) or lines[-1:]
     if len(lines) == 1:
         number, cells = lines[0]
-        values = itertools.dropwhile(lambda cell: is_title(Row(number, [cell] * at)), cells)
+        values = itertools.dropwhile(lambda cell: is_title(CellRow(number, [cell] * at)), cells)
         return _parsed([(number, cell) for cell in values])
     return _parsed(_one_column(lines))
 
@@ -57,7 +57,7 @@ def read_printed(text: str) -> Array:
     )
 
 
-def _one_column(lines: list[Row]) -> list[tuple[int, str]]:
+def _one_column(lines: list[CellRow]) -> list[tuple[int, str]]:
     """The one column of numbers, if all the others hold names or count the rows."""
     width = len(lines[-1].cells)
     # pandas calls an unnamed column 0, and leaves the cell above the index empty.

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from svmproblems.errors import InputError
 from svmproblems.tables import delimited
-from svmproblems.tables.header import Row
+from svmproblems.tables.header import CellRow
 from svmproblems.tables.table import RawTable
 
 _QUOTED_OR_COMMENT = re.compile(r"""(?<![^\s,{])(['"])((?:\\.|(?!\1)[^\\\n])*)\1|%.*""")
@@ -61,7 +61,7 @@ def _words(text: str) -> list[str]:
     return [w[1:-1].replace('""', '"') if w[0] == '"' else w for w in re.findall(_WORD, text)]
 
 
-def _sparse_rows(data: str, omitted: list[str]) -> Iterator[Row]:
+def _sparse_rows(data: str, omitted: list[str]) -> Iterator[CellRow]:
     """A cell that is left out is 0, or the first value that its attribute declares."""
     positions = {str(j): j for j in range(len(omitted))}
     for number, line in enumerate(map(str.strip, data.split("\n")), 1):
@@ -71,4 +71,4 @@ def _sparse_rows(data: str, omitted: list[str]) -> Iterator[Row]:
         for index, value in zip(words[::2], words[1::2], strict=True):
             cells[positions[index]] = value
         if line:
-            yield Row(number, cells)
+            yield CellRow(number, cells)

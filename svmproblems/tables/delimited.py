@@ -17,7 +17,7 @@ import pandas as pd
 from svmproblems.datasets.record import ReadOptions
 from svmproblems.errors import InputError
 from svmproblems.tables import content, header, labels, numbers
-from svmproblems.tables.header import Row
+from svmproblems.tables.header import CellRow
 from svmproblems.tables.table import RawTable, require_room
 
 _SAMPLE_LINES = 60
@@ -29,7 +29,7 @@ def read(text: bytes, options: ReadOptions, path: Path) -> RawTable:
     separator = find_separator(text)
     found = rows(text, separator)
     if is_padded := separator == "\t" and _tabs_are_padding(text):
-        found = (Row(row.line, list(filter(None, row.cells))) for row in found)
+        found = (CellRow(row.line, list(filter(None, row.cells))) for row in found)
     sample = list(itertools.islice(found, header.SAMPLE_ROWS))
     top = header.find_top(sample, options)
     start = sum(map(len, itertools.islice(io.BytesIO(text), top.body[0].line - 1)))
@@ -38,7 +38,7 @@ def read(text: bytes, options: ReadOptions, path: Path) -> RawTable:
         # R's write.table gives its row names no heading.
         counts = all(row.cells[0] == str(k) for k, row in enumerate(top.body, 1))
         if text.startswith(b'"', start) or (counts and separator != ","):
-            top = top._replace(names=Row(top.names.line, ["", *top.names.cells]))
+            top = top._replace(names=CellRow(top.names.line, ["", *top.names.cells]))
     named = top.names.extent if top.names else 0
 
     # A column that is dropped must not settle the mark, so then no row is asked.
@@ -55,7 +55,7 @@ def read(text: bytes, options: ReadOptions, path: Path) -> RawTable:
     return replace(table, decimal=mark, dots_may_group=separator == ";")
 
 
-def _decimal_mark(text: bytes, start: int, separator: str, body: list[Row]) -> str | None:
+def _decimal_mark(text: bytes, start: int, separator: str, body: list[CellRow]) -> str | None:
     """The mark, if it is settled before any column is typed."""
     marks = {numbers.only_mark(cell) for row in body for cell in row.cells} - {None}
     if marks:
@@ -64,7 +64,7 @@ def _decimal_mark(text: bytes, start: int, separator: str, body: list[Row]) -> s
     return None if re.compile(doubt).search(text, start) else "."
 
 
-def _typing(body: list[Row], mark: str | None, options: ReadOptions) -> dict[str, Any]:
+def _typing(body: list[CellRow], mark: str | None, options: ReadOptions) -> dict[str, Any]:
     """Arguments of read_csv that leave as text whatever pandas might misread."""
     columns = dict(enumerate(itertools.zip_longest(*(row.cells for row in body), fillvalue="")))
     # In a label, NA is a word like any other, so only a column that cannot be one may lose it.
@@ -125,7 +125,7 @@ def _matches(text: bytes, character: str, start: int) -> Iterator[tuple[int, np.
     return ((k, codes[k : k + step] == ord(character)) for k in range(start, len(codes), step))
 
 
-def stack(found: Iterable[Row], room: int, named: int, **typing: Any) -> pd.DataFrame:
+def stack(found: Iterable[CellRow], room: int, named: int, **typing: Any) -> pd.DataFrame:
     """Typed columns from rows whose lengths are not yet known to agree.
 
     Args:
@@ -157,7 +157,7 @@ def stack(found: Iterable[Row], room: int, named: int, **typing: Any) -> pd.Data
     return _parse(stream, room, **typing).set_axis(lines)
 
 
-def rows(text: bytes, separator: str) -> Iterator[Row]:
+def rows(text: bytes, separator: str) -> Iterator[CellRow]:
     """The rows that hold anything. A space stands for any run of blanks."""
     lines: Iterable[str] = map(bytes.decode, io.BytesIO(text))
     if separator == " ":
@@ -171,7 +171,7 @@ def rows(text: bytes, separator: str) -> Iterator[Row]:
             if any(cell.count(separator) >= len(cells) - 1 for cell in spanning):
                 raise csv.Error("a quote is not closed on its line")
             if any(stripped := list(map(str.strip, cells))):
-                yield Row(line, stripped)
+                yield CellRow(line, stripped)
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"line {line} cannot be split into cells: {error}") from None

@@ -19,7 +19,7 @@ COMMENT = re.compile(r"(#|%|//)(?!N/A$|[A-Z/0]+[!?]$)")  # but not a spreadsheet
 _LONG_COUNT = 4
 
 
-class Row(NamedTuple):
+class CellRow(NamedTuple):
     """The stripped cells of one line, of which at least one is not empty."""
 
     line: int
@@ -38,12 +38,12 @@ class Row(NamedTuple):
 class Top(NamedTuple):
     """The first rows of a table: those above the data, the one that holds names, and the data."""
 
-    above: list[Row]
-    names: Row | None
-    body: list[Row]
+    above: list[CellRow]
+    names: CellRow | None
+    body: list[CellRow]
 
 
-def find_top(sample: list[Row], options: ReadOptions) -> Top:
+def find_top(sample: list[CellRow], options: ReadOptions) -> Top:
     if not sample:
         raise InputError("it is empty")
     if max(len(row.cells) for row in sample) < 2:
@@ -65,7 +65,7 @@ def find_top(sample: list[Row], options: ReadOptions) -> Top:
     return Top(sample[:start], names, sample[start:])
 
 
-def _first_words(sample: list[Row], options: ReadOptions) -> int:
+def _first_words(sample: list[CellRow], options: ReadOptions) -> int:
     """The first row of data in a table without numbers: its words recur, and names do not."""
     width = sample[-1].extent
     full = (k for k, row in enumerate(sample) if row.filled >= max(width - 1, 2))
@@ -81,15 +81,15 @@ def _first_words(sample: list[Row], options: ReadOptions) -> int:
     return start + (not recurring)
 
 
-def _first_data(sample: list[Row], numeric: set[int]) -> int:
+def _first_data(sample: list[CellRow], numeric: set[int]) -> int:
     """The first row, past comments and titles, that has numbers where the data has them."""
 
-    def count(row: Row) -> tuple[int, int]:
+    def count(row: CellRow) -> tuple[int, int]:
         cells = [cell for j, cell in enumerate(row.cells) if j in numeric]
         found = sum(map(numbers.is_number, cells))
         return len(cells) - found - sum(map(numbers.is_missing, cells)), found
 
-    def is_remark(row: Row) -> bool:
+    def is_remark(row: CellRow) -> bool:
         words, found = count(row)
         return words > found or _is_comment(row) or (row.filled == 1 and not _has_number(row))
 
@@ -99,15 +99,15 @@ def _first_data(sample: list[Row], numeric: set[int]) -> int:
     return next((k for k in range(names, len(sample)) if not is_remark(sample[k])), len(sample))
 
 
-def _has_number(row: Row) -> bool:
+def _has_number(row: CellRow) -> bool:
     return any(map(numbers.is_number, row.cells))
 
 
-def _is_comment(row: Row) -> bool:
+def _is_comment(row: CellRow) -> bool:
     return COMMENT.match(row.cells[0]) is not None
 
 
-def _numeric_columns(rows: list[Row]) -> set[int]:
+def _numeric_columns(rows: list[CellRow]) -> set[int]:
     votes: Counter[int] = Counter()
     for row in rows:
         for j, cell in enumerate(row.cells):
@@ -115,7 +115,7 @@ def _numeric_columns(rows: list[Row]) -> set[int]:
     return {j for j, vote in votes.items() if vote > 0}
 
 
-def _best_names(above: list[Row], first: Row | None) -> Row | None:
+def _best_names(above: list[CellRow], first: CellRow | None) -> CellRow | None:
     """The fullest row that fits the data, or else the last: a title or units may lie beside it."""
     candidates = [row for row in above if row.filled > 1]
     fitting = [

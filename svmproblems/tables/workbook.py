@@ -13,7 +13,7 @@ import pandas as pd
 from svmproblems.datasets.record import ReadOptions
 from svmproblems.errors import InputError
 from svmproblems.tables import header, numbers
-from svmproblems.tables.header import Row
+from svmproblems.tables.header import CellRow
 from svmproblems.tables.table import UNCOMPUTED, RawTable, listing, quoted, spelled
 
 
@@ -70,10 +70,12 @@ def _rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
             yield line, cells
 
 
-def _sample(rows: Iterator[tuple[int, list[Any]]], width: int = 0) -> list[Row]:
+def _sample(rows: Iterator[tuple[int, list[Any]]], width: int = 0) -> list[CellRow]:
     """The first rows as text, only to tell the header from the data."""
     return [
-        Row(line, ["" if v is None else spelled(v) for v in cells] + [""] * (width - len(cells)))
+        CellRow(
+            line, ["" if v is None else spelled(v) for v in cells] + [""] * (width - len(cells))
+        )
         for line, cells in itertools.islice(rows, header.SAMPLE_ROWS)
     ]
 
