@@ -99,7 +99,7 @@ def at_most(x: Fraction) -> str:
     return "at most " + shown(x, decimal.ROUND_CEILING, 3)
 
 
-class Model:
+class LabeledRows:
     """Labeled rows, from a case that holds no field that might mean something else."""
 
     def __init__(self, case: Any, rows: str, fields: str) -> None:
@@ -121,7 +121,7 @@ class Model:
 # The S3VM (11) and its convex subproblem (18)
 
 
-class S3VM(Model):
+class S3VM(LabeledRows):
     """F = ½ mean ‖Qx + b‖² + Σ slope |w| − h(w) + Σ cost · loss, for f = ½ x'Qx + b'x + c."""
 
     def __init__(self, case: Any) -> None:
@@ -242,7 +242,7 @@ def select(scores: list[Any], weights: Vector, fewest: int, most: int) -> tuple[
     return [Fraction(i in chosen) for i in range(len(scores))], regrets
 
 
-class Step:
+class PosedStep:
     """(18): ½ w'Gw + Σ slope |w| − w̄'w + Σ cost · loss(sign · f), for w̄ between two ends."""
 
     def __init__(self, model: S3VM, ends: list[Vector], as_plus: Vector, as_minus: Vector) -> None:
@@ -285,11 +285,15 @@ class Step:
         return [x / 2 if p == q < model.m else x for x, (p, q) in each(h, model.pairs)], value
 
 
-def posed(model: S3VM, w: Vector, proof: Any, rival: Vector) -> tuple[Step, Fraction, Any]:
+def posed(model: S3VM, w: Vector, proof: Any, rival: Vector) -> tuple[PosedStep, Fraction, Any]:
     """The (18) in question, how far its majorant lies above F at w, and the nearest tie."""
     if model.given:
         w_bar, eta_bar, gamma_bar = model.given
-        return Step(model, [w_bar] * 2, [-x for x in eta_bar], [-x for x in gamma_bar]), ZERO, None
+        return (
+            PosedStep(model, [w_bar] * 2, [-x for x in eta_bar], [-x for x in gamma_bar]),
+            ZERO,
+            None,
+        )
     f = model.evaluate(w)[0]
     ends, t, regret = model.choices(w, f, rival, 1 + Fraction(proof["tolerance"]))
     above = ZERO
@@ -313,7 +317,7 @@ def posed(model: S3VM, w: Vector, proof: Any, rival: Vector) -> tuple[Step, Frac
         above += dot(ends[0], w) - dot(given, w) - toll * (counts[0] - counts[1])
         ends = [given, given]
     plus = [c * x for c, x in each(model.c2, t)]
-    return (Step(model, ends, plus, [c - x for c, x in each(model.c2, plus)]), above, regret)
+    return (PosedStep(model, ends, plus, [c - x for c, x in each(model.c2, plus)]), above, regret)
 
 
 def about_s3vm(model: S3VM, w: Vector, proof: Any, tolerance: Fraction) -> Iterator[str]:
@@ -344,7 +348,7 @@ def about_s3vm(model: S3VM, w: Vector, proof: Any, tolerance: Fraction) -> Itera
 # The L0/1 models (12) and (9)
 
 
-class ZeroOne(Model):
+class ZeroOne(LabeledRows):
     """‖w‖₁ or ½‖w‖², plus the cost of each row whose margin y (w'x + b) is below 1."""
 
     def __init__(self, case: Any) -> None:

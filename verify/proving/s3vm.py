@@ -18,7 +18,7 @@ from verify.certificates.exact_dual import ExactDual
 from verify.certificates.gap import curvature_of
 from verify.certificates.repair import repairs
 from verify.certificates.s3vm import subproblem_objective
-from verify.proof import ZERO, Step, Vector
+from verify.proof import ZERO, PosedStep, Vector
 from verify.proving.numbers import stored, vector
 
 _Pair = tuple[Vector, Vector]
@@ -69,7 +69,9 @@ def _subgradient(
     return fields
 
 
-def _from_doubles(step: Step, sub: Subproblem, witness: Witness, enough: float) -> Iterator[_Pair]:
+def _from_doubles(
+    step: PosedStep, sub: Subproblem, witness: Witness, enough: float
+) -> Iterator[_Pair]:
     """The certificate's own repairs, with the last of the infeasibility removed exactly."""
     with np.errstate(all="ignore"), contextlib.suppress(np.linalg.LinAlgError):
         dual = Dual(sub, curvature_of(sub.problem))
@@ -91,14 +93,14 @@ def _trimmed(values: Array) -> Array:
     return np.where(np.abs(values) < _NEGLIGIBLE * np.abs(values).max(), 0.0, values)
 
 
-def _in_range(step: Step, mu: Array) -> Vector:
+def _in_range(step: PosedStep, mu: Array) -> Vector:
     """The exact costs may differ from the doubles in their last place."""
     capped = step.model.power == 1
     pairs = zip(vector(_trimmed(mu)), step.costs, strict=True)
     return [min(x, cost) if capped or not cost else x for x, cost in pairs]
 
 
-def _balanced(step: Step, mu: Vector) -> Vector:
+def _balanced(step: PosedStep, mu: Vector) -> Vector:
     """Bring the intercept's row into its box, by shrinking multipliers on the side that pulls."""
     signs = step.model.signs
     pull = checker.dot(signs, mu)
@@ -113,7 +115,7 @@ def _balanced(step: Step, mu: Vector) -> Vector:
     return mu
 
 
-def _shrunk(step: Step, mu: Vector, v: Vector) -> _Pair:
+def _shrunk(step: PosedStep, mu: Vector, v: Vector) -> _Pair:
     h = step.dual(mu, v)[0]
     shares = [
         min(max(x, a), b) / x for a, x, b in zip(step.floor, h, step.ceiling, strict=True) if x
@@ -125,7 +127,7 @@ def _shrunk(step: Step, mu: Vector, v: Vector) -> _Pair:
 
 
 def _from_bits(
-    step: Step, sub: Subproblem, tolerance: float, left: Callable[[], float]
+    step: PosedStep, sub: Subproblem, tolerance: float, left: Callable[[], float]
 ) -> Iterator[_Pair]:
     """The high-precision solver, on the checker's own box and costs."""
     if precise.expected_seconds(sub) > left():
