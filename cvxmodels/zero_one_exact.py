@@ -80,7 +80,7 @@ def _bound(
         value = outcome.bound
     else:
         value = float(cost.value) if outcome.status is Status.CONVERGED else 0.0
-    return float(np.clip(unit * value, 0, upper)), plane.coefficients, outcome.status
+    return float(np.clip(unit * (value - norm.noise), 0, upper)), plane.coefficients, outcome.status
 
 
 def _solver(problem: ZeroOneProblem, binary: bool) -> str:

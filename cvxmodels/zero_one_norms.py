@@ -18,6 +18,7 @@ class NormModel:
         solver: the one that is surest on these programs.
         unsuited: those that hang on them, run to their limit or give no multipliers.
         mixed_integer_solver: one that also takes binary variables.
+        noise: how far those two may overstate a bound, where the dearest row costs 1.
         metric: SciPy's name for the distance in the dual norm.
     """
 
@@ -25,6 +26,7 @@ class NormModel:
     solver: str
     unsuited: tuple[str, ...]
     mixed_integer_solver: str
+    noise: float
     metric: str
 
     def __init__(self, _: terms.Norm) -> None: ...
@@ -51,7 +53,7 @@ NORM_MODELS = terms.Registry[NormModel]("CVXPY's L0/1 model")
 
 @NORM_MODELS.implements(terms.OneNorm)
 class _OneNormModel(NormModel):
-    power, metric = 1, "chebyshev"
+    power, noise, metric = 1, 0.0, "chebyshev"
     solver, unsuited, mixed_integer_solver = "HIGHS", ("OSQP",), "HIGHS"
 
     def weights(self, count: int) -> tuple[cp.Expression, Callable[[Array], cp.Expression]]:
@@ -64,7 +66,7 @@ class _OneNormModel(NormModel):
 
 @NORM_MODELS.implements(terms.TwoNorm)
 class _TwoNormModel(NormModel):
-    power, metric = 2, "euclidean"
+    power, noise, metric = 2, 1e-9, "euclidean"
     solver, unsuited, mixed_integer_solver = "CLARABEL", ("HIGHS", "SCIP"), "SCIP"
 
     def weights(self, count: int) -> tuple[cp.Expression, Callable[[Array], cp.Expression]]:

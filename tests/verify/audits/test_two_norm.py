@@ -15,12 +15,13 @@ from benchmarks.oracle.program import double
 from benchmarks.oracle.zero_one import ZeroOneTruth
 from cvxmodels import backends
 from cvxmodels.zero_one import solve_fixed_pattern, solve_hinge
-from cvxmodels.zero_one_exact import big_m, solve_zero_one_exact
+from cvxmodels.zero_one_exact import big_m, big_m_bound, solve_zero_one_exact
 from svmproblems import MissingExtraError, Status, TooLargeError, ZeroOneProblem
 from svmproblems.rational import rounded
 from svmproblems.zero_one_records import TwoNormState
 from tests.zero_one_cases import line, nasty, noisy, standardised
 from verify.audits.zero_one import audit_zero_one
+from verify.audits.zero_one_admm import audit_admm
 from verify.audits.zero_one_ladder import ladder
 from verify.certificates import zero_one_rational
 from verify.certificates.zero_one import ZeroOnePoint, certify
@@ -122,6 +123,11 @@ def test_big_m_by_pencil():
     assert big_m(problem, 3.5) == pytest.approx([2, 1, 10, 12, 5])
 
 
+def test_a_bound_far_below_a_rows_cost_is_not_the_solvers_noise():
+    problem = l2(nasty(60, 12))
+    assert big_m_bound(problem).lower <= solve_zero_one(problem).objective < 1e-12
+
+
 def test_without_scip_only_the_exact_solver_is_refused(monkeypatch):
     monkeypatch.setattr(backends, "installed", lambda solver: solver != "SCIP")
     assert audit_zero_one(l2(line(0.01)), [0, 1])
@@ -220,6 +226,13 @@ def test_a_converged_admm_is_nearly_stationary_with_no_finish(norm):
     assert point.w.any()
     assert certify(point, -run.state.lam).gap < 1e-3
     assert run_admm(problem, max_iterations=30).status is Status.ITERATION_LIMIT
+
+
+@NORMS
+@pytest.mark.parametrize("by_row", [False, True])
+def test_our_own_trace_passes(norm, by_row):
+    problem = uneven(noisy(0), norm) if by_row else replace(noisy(0), norm=norm)
+    assert audit_admm(problem, run_admm(problem, trace=True))
 
 
 def test_the_estimator_takes_the_norm():
