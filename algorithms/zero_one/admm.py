@@ -177,7 +177,7 @@ class ZeroOneADMM:
 
 
 def _largest(*parts: Array | float) -> float:
-    return float(np.max([np.abs(part).max(initial=0.0) for part in parts]))
+    return float(np.abs(np.concatenate(parts, axis=None)).max())
 
 
 def run_admm(

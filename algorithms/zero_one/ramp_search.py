@@ -95,16 +95,16 @@ class RampSearch(PatternSearch):
 
     def _descend(self, delta: float, spent: Callable[[], bool]) -> None:
         """DCA on the ramp min(1, (u)+/δ): a hinge LP on the rows that are not over its top."""
-        rows = None
+        rows, slopes = None, self._costs / delta
         for _ in range(_DCA_STEPS):
             previous, rows = rows, self._lp.u < delta
-            if (previous is not None and (rows == previous).all()) or spent():
+            if (previous is not None and rows.tobytes() == previous.tobytes()) or spent():
                 return
-            self._lp.solve(np.where(rows, self._costs / delta, 0.0))
+            self._lp.solve(slopes * rows)
 
     def _solve_pattern(self, kept: Mask, bound: float) -> float:
         """The multipliers sum to the least norm, so weights of `bound` make the hinges exact."""
-        lp, weights = self._lp, np.where(kept, bound, 0.0)
+        lp, weights = self._lp, bound * kept
         lp.solve(weights)
         if (found := cost(lp.norm, lp.u, self._costs)) < self.objective * (1 - _SAME):
             lp.restore(lp.save())  # fresh factors

@@ -60,11 +60,12 @@ class PatternSearch(ABC):
     def _fix_pattern(self, u: Array, norm: float) -> float:
         """Scale a point as suits it best, and solve for the rows that it then keeps."""
         margins = 1 - u
-        order = np.argsort(margins)
-        ordered, prices = margins[order], self._costs[order]
+        order = margins.argsort()
+        ordered = margins[order]
         with np.errstate(all="ignore"):
-            lost, norms = np.append(0.0, np.cumsum(prices[:-1])), norm / ordered**self._norm.power
-            costs = np.where(ordered > MARGIN_TOLERANCE, norms + lost, math.inf)
+            norms = norm / ordered**self._norm.power
+            costs = np.where(ordered > MARGIN_TOLERANCE, norms, math.inf)
+            costs[1:] += self._costs[order[:-1]].cumsum()
         if not math.isfinite(costs[least := costs.argmin()]):
             return math.inf
         return self._solve_pattern(margins >= ordered[least], norms[least])
