@@ -1,11 +1,13 @@
 """One-line assertions for your own test suite. Only a pass passes: inconclusive does not."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 from svmproblems import Problem
 from svmproblems.exchange import Case, answer_from, read_case
-from svmproblems.files import PathLike
 from verify import suite
+from verify.checking import declared
 from verify.checking.findings import Finding, Skipped
 from verify.checking.judge import Judge
 from verify.checking.solvers import Solver, try_on_suite
@@ -16,19 +18,29 @@ from verify.reports.record import Report
 __all__ = ["assert_correct", "assert_solves", "check", "paper_matrices"]
 
 
-def check(case: Problem | Case | PathLike, answer: Any, **options: Any) -> Finding:
-    """What `python -m verify.check` finds, for a problem or a case file and an answer in memory.
+def check(case: Any, answer: Any, **options: Any) -> Finding:
+    """What `python -m verify.check` finds, for an answer in memory.
 
     Args:
-        answer: coefficients, a solver's result, or a dict with the fields of an answer file.
-        options: `tolerance`, `solver`, `time_limit` and `exact`, as for `verify.audit`.
+        case: a problem, a case or its file; or a Splitting, a DCProgram, or "FILE.py:NAME" of one.
+        answer: coefficients, a solver's result, or a dict with the fields of an answer file. For
+            a declared method it is the trace, or its file.
+        options: `tolerance`, `solver`, `time_limit` and `exact`, as for `verify.audit`; for a
+            splitting, `original`.
     """
+    if declared.names_one(case):
+        case = declared.load(str(case)).case.method
+    if not isinstance(case, Case | Problem | str | os.PathLike):
+        posed = declared.posed(case, original=options.pop("original", None))
+        if isinstance(answer, str | os.PathLike):
+            return declared.check_file(posed, Path(answer), Judge(**options))
+        return declared.check(posed, answer, Judge(**options))
     if not isinstance(case, Case):
         case = Case(case) if isinstance(case, Problem) else read_case(case)
     return Judge(**options).check(case, answer_from(answer, case.problem))
 
 
-def assert_correct(case: Problem | Case | PathLike, answer: Any, **options: Any) -> None:
+def assert_correct(case: Any, answer: Any, **options: Any) -> None:
     """Raise AssertionError, with the report and the diagnosis, unless `check` gives a pass."""
     __tracebackhide__ = True
     if not (finding := check(case, answer, **options)):

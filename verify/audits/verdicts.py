@@ -10,7 +10,7 @@ from svmproblems import GlobalInterval, Status
 from svmproblems.validation import Array
 from svmproblems.witness import Witness
 from verify.audits.display import templates
-from verify.audits.fitted import FittedSlip
+from verify.audits.slips import Slip
 
 
 class Verdict(StrEnum):
@@ -145,7 +145,7 @@ class Audit:
     interval: GlobalInterval | None = field(default=None, repr=False)
     departure: BlockComparison | None = None
     departures: tuple[BlockComparison, ...] = ()
-    slips: tuple[FittedSlip, ...] = ()
+    slips: tuple[Slip, ...] = ()
     references: tuple[ReferenceRun, ...] = field(default=(), repr=False)
     facts: Mapping[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()

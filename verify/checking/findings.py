@@ -1,12 +1,12 @@
 """All that was found out about one answer."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from svmproblems.exchange import Case
 from svmproblems.validation import Array
+from verify.audits.slips import Slip, merged
 from verify.audits.verdicts import Audit, BlockComparison, Check, Verdict
-from verify.diagnosis.slips import Slip
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,23 @@ class Skipped:
 
 
 @dataclass(frozen=True, eq=False)
+class DeclaredCase:
+    """A Splitting or a DCProgram, and perhaps the CVXPY problem from which it was derived."""
+
+    method: Any
+    name: str
+    original: Any = None
+
+    @property
+    def title(self) -> str:
+        return self.name
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
 class Finding:
     """The audits give the verdict. The slips only explain it.
 
@@ -24,14 +41,16 @@ class Finding:
         judged: the final coefficients with the one of the audits that is about them, if any.
     """
 
-    case: Case
+    case: Case | DeclaredCase
     audits: tuple[Audit, ...]
     slips: tuple[Slip, ...] = ()
     notes: tuple[str, ...] = ()
     judged: tuple[Array, Audit] | None = None
 
     @classmethod
-    def without_answer(cls, case: Case, cause: str, verdict: Verdict = Verdict.FAIL) -> Self:
+    def without_answer(
+        cls, case: Case | DeclaredCase, cause: str, verdict: Verdict = Verdict.FAIL
+    ) -> Self:
         """For a solver that raised, or a file among many that cannot be read."""
         check = Check("there is a usable answer", "", 1.0, 0.0, verdict, cause)
         return cls(case, (Audit(subject=case.title, checks=(check,)),))
@@ -66,7 +85,13 @@ class Finding:
             place = (
                 f"{departure.block} update {departure.equation}, iteration {departure.iteration}"
             )
-        if reasons := list(filter(None, [place, " or ".join(slip.name for slip in self.slips)])):
+        slips = merged(self.slips)
+        if any(slip.block for slip in slips):
+            first = self.departure and self.departure.block
+            said = "; ".join(slip.name if slip.block == first else slip.headline for slip in slips)
+        else:
+            said = " or ".join(slip.name for slip in slips)
+        if reasons := list(filter(None, [place, said])):
             return ": ".join(reasons)
         doubtful = (check for check in self.checks if check.verdict is not Verdict.PASS)
         if check := self.first_failure or next(doubtful, None):
@@ -77,5 +102,7 @@ class Finding:
     def sentences(self) -> tuple[str, ...]:
         """Where it goes wrong, and why."""
         said = [f"First wrong update: {self.departure}."] if self.departure else []
-        said += [f"Diagnosis: {slip}" for slip in self.slips]
+        wrong = dict.fromkeys(each.block for audit in self.audits for each in audit.departures)
+        said += [f"Wrong updates: {', '.join(wrong)}."] * (len(wrong) > 1)
+        said += [f"Diagnosis: {slip}" for slip in merged(self.slips)]
         return (*said, *self.notes)

@@ -7,9 +7,10 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from svmproblems import InputError
-from svmproblems.exchange import SUFFIXES, Answer, Case, read_answer
+from svmproblems.exchange import SUFFIXES, Case, read_answer
 from verify.audits.verdicts import Verdict
-from verify.checking.findings import Finding
+from verify.checking import declared
+from verify.checking.findings import DeclaredCase, Finding
 from verify.checking.judge import Judge
 
 _ANSWER_SUFFIXES = (*SUFFIXES, ".npy", ".txt", ".csv", ".tsv", ".dat", ".out", ".gz", "")
@@ -66,16 +67,18 @@ def has_answer_suffix(path: Path) -> bool:
 
 def is_readable(case: Case, path: Path) -> bool:
     try:
-        _read(case, path)
+        read_answer(_ordinary(path), case.problem)
     except InputError:
         return False
     return True
 
 
-def check_file(case: Case, path: Path, judge: Judge) -> Finding:
+def check_file(case: Case | DeclaredCase, path: Path, judge: Judge) -> Finding:
     """No one file keeps the others from being marked."""
     try:
-        return judge.mark(case, _read(case, path))
+        if isinstance(case, DeclaredCase):
+            return declared.check_file(case, _ordinary(path), judge)
+        return judge.mark(case, read_answer(_ordinary(path), case.problem))
     except InputError as error:
         return Finding.without_answer(case, str(error).removeprefix(f"{path}: "))
     except Exception as error:
@@ -83,9 +86,9 @@ def check_file(case: Case, path: Path, judge: Judge) -> Finding:
         return Finding.without_answer(case, cause, Verdict.INCONCLUSIVE)
 
 
-def _read(case: Case, path: Path) -> Answer:
+def _ordinary(path: Path) -> Path:
     if os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises where permission is denied)
         raise InputError("a folder with no file that can be read")
     if not os.path.isfile(path):  # noqa: PTH113  (reading a pipe would never end)
         raise InputError("a broken link, or not an ordinary file")
-    return read_answer(path, case.problem)
+    return path

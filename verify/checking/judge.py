@@ -9,6 +9,7 @@ from svmproblems.exchange import Answer, Case, Trace
 from svmproblems.validation import Array
 from verify.audits.answers import checked_tolerance
 from verify.audits.references import DEFAULT_TIME_LIMIT
+from verify.audits.slips import Slip, distinct
 from verify.audits.verdicts import Audit, Verdict
 from verify.checking import own_matrices, traces
 from verify.checking.claims import audit_claims
@@ -16,7 +17,6 @@ from verify.checking.findings import Finding
 from verify.checking.multipliers import judge_multipliers
 from verify.diagnosis.answers import EXPLAIN, Diagnosis
 from verify.diagnosis.formulas import wrong_formulas
-from verify.diagnosis.slips import Slip, distinct
 from verify.models import rules_for
 from verify.models.dispatch import audit_what_can_be
 

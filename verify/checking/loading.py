@@ -1,9 +1,11 @@
-"""Load the function that `--solver` names, and no other of that name."""
+"""Load the solver or the declaration that a command names, and no other of that name."""
 
+import functools
 import importlib
 import importlib.util
+import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass
 from importlib.machinery import PathFinder, SourceFileLoader
@@ -16,6 +18,21 @@ from svmproblems import InputError
 _OUR_PACKAGES = ("svmproblems", "algorithms", "cvxmodels", "verify")
 _OUR_FOLDER = Path(__file__).resolve().parents[2]
 
+_READ: list[set[str]] = []
+
+
+@functools.cache
+def _watch_reading() -> None:
+    """Her code may load its data from any file, and no output may replace that."""
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if _READ and event == "open":
+            path, _, flags = arguments
+            if not (isinstance(path, int) or flags & os.O_WRONLY):
+                _READ[-1].add(str(Path(os.fsdecode(path)).absolute()))
+
+    sys.addaudithook(note)
+
 
 class Surroundings:
     """The imports that her code would see if it ran alone, kept apart from the judge's.
@@ -26,6 +43,7 @@ class Surroundings:
     def __init__(self, folder: Path, own_names: list[str]) -> None:
         self._folder, self._names = str(folder), set(own_names)
         self._working_folder = Path.cwd()
+        self._read: set[str] = set()
         self._aside: dict[str, ModuleType] = {}
         for name in _OUR_PACKAGES if folder != _OUR_FOLDER else ():
             spec = PathFinder.find_spec(name, [self._folder])
@@ -39,6 +57,8 @@ class Surroundings:
     @contextmanager
     def entered(self) -> Iterator[None]:
         self._swap()
+        _watch_reading()
+        _READ.append(self._read)
         sys.path.insert(0, self._folder)
         try:
             # If her code moved, our outputs would land beside it, unchecked.
@@ -46,15 +66,16 @@ class Surroundings:
                 yield
                 self._working_folder = Path.cwd()
         finally:
+            _READ.pop()
             with suppress(ValueError):
                 sys.path.remove(self._folder)
             self._swap()
 
     def source_files(self) -> list[Path]:
-        """Every module loaded so far: her solver may be spread over any of them."""
+        """Every file that her code has read, and every module loaded so far."""
         modules = [*self._aside.values(), *sys.modules.values()]
         names = (getattr(module, "__dict__", {}).get("__file__") for module in modules)
-        return [Path(name) for name in names if isinstance(name, str)]
+        return [Path(name) for name in (*names, *self._read) if isinstance(name, str)]
 
     def _swap(self) -> None:
         names = [name for name in sys.modules if name.partition(".")[0] in self._names]
@@ -64,13 +85,19 @@ class Surroundings:
 
 
 @dataclass(frozen=True)
-class LoadedSolver:
-    function: Callable[..., Any]
+class Loaded:
+    found: Any
+    module: ModuleType
     file: str
     surroundings: Surroundings
 
+    def beside(self, name: str) -> Any:
+        if not hasattr(self.module, name):
+            raise InputError(f"{self.file} defines no {name}")
+        return getattr(self.module, name)
 
-def load(name: str) -> LoadedSolver:
+
+def load(name: str) -> Loaded:
     """From "folder/file.py:function", or "module:function" with the current folder searched."""
     where, _, function = name.rpartition(":")
     if not (where and function):
@@ -95,11 +122,11 @@ def load(name: str) -> LoadedSolver:
             found: Any = module
             for attribute in function.split("."):
                 found = getattr(found, attribute)
+    except InputError as error:  # a declaration that says what is wrong with it
+        raise InputError(f"cannot load {name}: {error}") from None
     except (Exception, SystemExit) as error:
         raise InputError(f"cannot load {name}: {type(error).__name__}: {error}") from None
-    if not callable(found):
-        raise InputError(f"{name} is not a function")
-    return LoadedSolver(found, getattr(module, "__file__", None) or where, surroundings)
+    return Loaded(found, module, getattr(module, "__file__", None) or where, surroundings)
 
 
 def _execute(path: Path, name: str) -> ModuleType:

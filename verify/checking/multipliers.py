@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from svmproblems.validation import Array
+from verify.audits.slips import Slip
 from verify.audits.verdicts import Audit, Check, Verdict
-from verify.diagnosis.slips import Slip
 from verify.models.rules import MultiplierConditions
 
 # A gap ε allows errors of about √ε in w and in the multipliers. Beyond this many times that,

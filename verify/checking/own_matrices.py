@@ -6,9 +6,9 @@ import numpy as np
 
 from svmproblems.exchange import Case
 from svmproblems.validation import Array
+from verify.audits.slips import Slip, distinct
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.diagnosis.matrices import wrong_matrices
-from verify.diagnosis.slips import Slip, distinct
 from verify.matrices import paper_matrix, shapes
 from verify.models import rules_for
 

@@ -23,12 +23,12 @@ from svmproblems.validation import Array
 from verify.audits import pinning
 from verify.audits.dca import audit_dca
 from verify.audits.sgs_admm import audit_sgs_admm
+from verify.audits.slips import Slip
 from verify.audits.verdicts import Audit, Verdict
 from verify.audits.zero_one_admm import audit_trace
 from verify.certificates.norms import NORMS
 from verify.certificates.subgradients import Subdifferential
 from verify.diagnosis.cycling import find_cycle
-from verify.diagnosis.slips import Slip
 
 # A wrong formula nearly always shows at once, and then the rest need not be replayed.
 _FIRST_LOOK = 25

@@ -12,7 +12,7 @@ from svmproblems.validation import Array
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.declared import argmin, conventions, findings, lagrangian, variants
 from verify.declared.conventions import SCALED, Reading
-from verify.declared.findings import Finding
+from verify.declared.findings import BlockFinding
 from verify.declared.formula import Block, Step
 from verify.declared.iterates import Iterate
 from verify.declared.shapes import Shape
@@ -23,11 +23,11 @@ _OPENING = 6
 @dataclass(frozen=True, eq=False)
 class _Run:
     reading: Reading
-    findings: list[Finding]
+    findings: list[BlockFinding]
     always_wrong: int
 
     @property
-    def wrong(self) -> list[Finding]:
+    def wrong(self) -> list[BlockFinding]:
         return [finding for finding in self.findings if finding.departure]
 
     @property
@@ -52,13 +52,13 @@ class _Replayer:
 
     def run(self, reading: Reading, most_wrong: float = math.inf) -> _Run | None:
         """None as soon as more blocks than that are wrong in most of the opening iterations."""
-        found: dict[Block, Finding] = {}
+        found: dict[Block, BlockFinding] = {}
         together = {block: visit.variables for visit, blocks in reading.plan for block in blocks}
         misses: Counter[Block] = Counter()
         most, always_wrong = min(_OPENING, len(reading.places) + 1) // 2, 0
         for place in findings.within_time(reading.places, self.seconds):
             for block, step in reading.steps(place):
-                finding = found.setdefault(block, Finding(block))
+                finding = found.setdefault(block, BlockFinding(block))
                 finding.steps.append(step)
                 counted = len(finding.steps) <= _OPENING and misses[block] < most
                 settled = finding.departure and not counted
@@ -120,7 +120,7 @@ class _Replayer:
                 runs = [each for each in (*runs, run) if each.rank == best]
         return runs
 
-    def by_timing(self, run: _Run, finding: Finding) -> bool:
+    def by_timing(self, run: _Run, finding: BlockFinding) -> bool:
         """Slips in when σ changes, which a σ that stays hides."""
         block, forms = finding.block, run.reading.convention.forms
         scaled = [name for name, (scaling, _) in forms.items() if scaling == SCALED]

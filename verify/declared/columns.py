@@ -9,7 +9,7 @@ from scipy import linalg
 from cvxmodels.declarations import Values
 from cvxmodels.pieces import Curved, Kinks, Nuclear, Opaque
 from svmproblems.validation import Array
-from verify.declared.formula import Block, Layout, Part, Slope, Step
+from verify.declared.formula import Block, Layout, Slope, Step, Summand
 from verify.declared.proxes import rows_in_block
 
 _LARGEST_PROJECTION = 4_000_000
@@ -62,7 +62,7 @@ def moves(block: Block) -> list[Move]:
 def _moves(block: Block) -> Iterator[Move]:
     parts = [part for part in block.parts if part.role not in ("result", "constraint")]
 
-    def of(chosen: Sequence[Part]) -> Move:
+    def of(chosen: Sequence[Summand]) -> Move:
         return Move(block.declared * [part in chosen for part in block.parts])
 
     for owner in dict.fromkeys(part.owner for part in parts if part.role == "term"):

@@ -16,8 +16,8 @@ from svmproblems.validation import Array
 from verify.audits.blocks import block_check
 from verify.audits.verdicts import Audit, BlockComparison, Check, Verdict
 from verify.declared import argmin, columns, findings, formula, programs
-from verify.declared.findings import Finding
-from verify.declared.formula import Block, Layout, Part, Product, Slope, Step
+from verify.declared.findings import BlockFinding
+from verify.declared.formula import Block, Layout, Product, Slope, Step, Summand
 from verify.declared.iterates import Iterate, flat
 
 _ROUNDING = 1e-9
@@ -47,7 +47,7 @@ class _Replay:
         ]
         self.h = self._parts(program.subtracted, subtracted=True)
         results = [formula.result_part(name, layout) for name in layout.places]
-        self.subgradient = Finding(Block(self._name("_bar"), layout, (*results, *self.h)))
+        self.subgradient = BlockFinding(Block(self._name("_bar"), layout, (*results, *self.h)))
         given = [
             Product(
                 name="subgradient" + f" ({name})" * (len(results) > 1),
@@ -60,8 +60,8 @@ class _Replay:
             for name, result in zip(layout.places, results, strict=True)
         ]
         parts = (*(given if self.has_bar else self.h), *self.g)
-        self.step = Finding(Block(self._name("_half" * self.has_half), layout, parts))
-        self.boost = Finding(Block(self._name(""), layout, ()))
+        self.step = BlockFinding(Block(self._name("_half" * self.has_half), layout, parts))
+        self.boost = BlockFinding(Block(self._name(""), layout, ()))
 
     def _name(self, suffix: str) -> str:
         return ", ".join(name + suffix for name in self.layout.places)
@@ -75,7 +75,7 @@ class _Replay:
             raise InputError(f"record {max(lacking)} of the trace lacks {', '.join(names)}")
         return True
 
-    def _parts(self, terms: dict[str, cp.Expression], subtracted: bool = False) -> list[Part]:
+    def _parts(self, terms: dict[str, cp.Expression], subtracted: bool = False) -> list[Summand]:
         def label(name: str, age: int) -> str:
             return f"{('new', 'old', 'older')[age]} {name}"
 
@@ -157,7 +157,7 @@ class _Replay:
             comparison = replace(comparison, error=min(comparison.error, self.tolerance))
         finding.comparisons.append(comparison)
 
-    def _some_subgradient(self, finding: Finding, step: Step) -> Verdict:
+    def _some_subgradient(self, finding: BlockFinding, step: Step) -> Verdict:
         """Whether any subgradient of h would do, and not only the one that was tried.
 
         ∂g(new) and ∂h(old) meet exactly if d = 0 minimises g(new + d) + h(old − d). A recorded
@@ -260,7 +260,7 @@ class _Replay:
                 )
             )
 
-    def run(self, seconds: float) -> list[Finding]:
+    def run(self, seconds: float) -> list[BlockFinding]:
         findings.refuse_if_too_large([self.step.block], seconds)
         for k in findings.within_time(self.places, seconds):
             self.iteration(k)
@@ -271,7 +271,7 @@ class _Replay:
         counts = [record["iteration"] for record in self.records]
         return [k for k in range(1, len(counts)) if counts[k] == counts[k - 1] + 1]
 
-    def explain(self, finding: Finding) -> None:
+    def explain(self, finding: BlockFinding) -> None:
         """At a kink of h her subgradient need not be ours, so smooth steps are used if they err."""
         holders = [*self.program.convex.values(), *self.program.subtracted.values()]
         smooth = [s for s in finding.steps if findings.is_tame(s) and not self.at_kink(s)]

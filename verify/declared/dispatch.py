@@ -17,6 +17,13 @@ from verify.declared.iterates import read_iterates
 _LARGEST_TOLERANCE = 1e-2
 
 
+def require_replayable(declared: Any, original: Any) -> None:
+    if not isinstance(declared, Splitting | DCProgram):
+        raise InputError(f"replay needs a Splitting or a DCProgram, not {type(declared).__name__}")
+    if original is not None:
+        originals.require_comparable(declared, original)
+
+
 def replay(
     declared: Splitting | DCProgram,
     trace: Any,
@@ -33,13 +40,10 @@ def replay(
         tolerance: the error allowed in an update, relative to its largest entry.
         time_limit: seconds for a pass over the trace. A longer one is sampled.
     """
-    if not isinstance(declared, Splitting | DCProgram):
-        raise InputError(f"replay needs a Splitting or a DCProgram, not {type(declared).__name__}")
+    require_replayable(declared, original)
     if validation.weight("tolerance", tolerance) > _LARGEST_TOLERANCE:
         raise InputError(f"a tolerance above {_LARGEST_TOLERANCE} would pass wrong updates")
     seconds = validation.weight("time_limit", time_limit)
-    if original is not None:
-        originals.require_comparable(declared, original)
     records = read_iterates(declared, trace)
     # A wrong method may well overflow, and that is judged, not warned of.
     with np.errstate(all="ignore"):

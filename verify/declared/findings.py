@@ -14,10 +14,10 @@ from svmproblems import memory
 from svmproblems.errors import TooLargeError
 from svmproblems.validation import Array
 from verify.audits.blocks import block_check, first_departure
-from verify.audits.fitted import FittedSlip
+from verify.audits.slips import Slip
 from verify.audits.verdicts import Audit, BlockComparison, Check, Verdict
 from verify.declared import argmin, fitting, pinning, shapes, wording
-from verify.declared.fitting import Fit
+from verify.declared.fitting import Fitted
 from verify.declared.formula import Block, Product, Step
 
 Item = TypeVar("Item")
@@ -29,20 +29,24 @@ _SMALL_ERROR = 1e-3
 
 
 @dataclass(eq=False)
-class Finding:
+class BlockFinding:
     """One block over the trace. Comparisons end at its first departure; steps do not."""
 
     block: Block
     steps: list[Step] = field(default_factory=list)
     comparisons: list[BlockComparison] = field(default_factory=list)
     by_solver: bool = False
-    slip: FittedSlip | None = None
-    fit: Fit | None = None
+    slip: Slip | None = None
+    fit: Fitted | None = None
     doubt: str = ""
 
     @property
     def departure(self) -> BlockComparison | None:
         return first_departure(self.comparisons[-1:])
+
+    def tell(self, name: str, evidence: str, **found: Any) -> None:
+        block = self.block.name
+        self.slip = Slip(f"{block}: {name}", name, evidence, block=block, **found)
 
     def usable_steps(self) -> list[Step]:
         """Some from the first on, where most happens, some from the departure on, and a spread."""
@@ -67,12 +71,7 @@ class Finding:
         for shape in candidates:
             gives = partial(shape.gives, self.block, tolerance=tolerance)
             if steps and all(map(gives, steps)) and (evidence := self.holds_throughout(gives)):
-                self.slip = FittedSlip(
-                    block=self.block.name,
-                    name=shape.sentence,
-                    evidence=evidence,
-                    shape=shape.key,
-                )
+                self.tell(shape.sentence, evidence, shape=shape.key)
                 return True
         return False
 
@@ -105,12 +104,8 @@ class Finding:
         fits = [fit for fit in evidence if evidence[fit]]
         if len(fits) == 1:
             self.fit = fits[0]
-            self.slip = FittedSlip(
-                block=self.block.name,
-                name=wording.sentence(self.fit),
-                evidence=evidence[self.fit],
-                factors=wording.factors(self.fit),
-            )
+            sentence = wording.sentence(self.fit)
+            self.tell(sentence, evidence[self.fit], factors=wording.factors(self.fit))
         elif fits:
             rivals = "; or else ".join(wording.sentence(fit) for fit in fits[:3])
             self.doubt = (
@@ -185,7 +180,7 @@ def numbers_of(holders: Iterable[Any]) -> dict[str, float]:
 
 
 def pinning_check(
-    findings: Sequence[Finding], tolerance: float, first: Sequence[str] = ()
+    findings: Sequence[BlockFinding], tolerance: float, first: Sequence[str] = ()
 ) -> Check:
     name = "the trace pins down every factor"
     loose = list(first)
@@ -210,14 +205,13 @@ def pinning_check(
     return Check(name, "", float(len(loose)), 0.0, Verdict.INCONCLUSIVE, note)
 
 
-def as_variant(findings: Sequence[Finding], title: str, line: str) -> None:
+def as_variant(findings: Sequence[BlockFinding], title: str, line: str) -> None:
     """The departures are a convergent method, but not the declared one: no pass, and no fail."""
     for finding in findings:
         if finding.departure:
-            finding.slip = FittedSlip(
-                block=finding.block.name,
-                name=f"this is {title}, a convergent variant. Declare it with {line}",
-                evidence="With that, every update agrees.",
+            finding.tell(
+                f"this is {title}, a convergent variant. Declare it with {line}",
+                "With that, every update agrees.",
                 factors=finding.slip.factors if finding.slip else {},
                 declaration=line,
             )
@@ -225,7 +219,7 @@ def as_variant(findings: Sequence[Finding], title: str, line: str) -> None:
 
 def audit(
     subject: str,
-    findings: Sequence[Finding],
+    findings: Sequence[BlockFinding],
     more: Sequence[Check],
     notes: Sequence[str],
     available: int,
@@ -241,7 +235,7 @@ def audit(
         key=lambda departure: departure.iteration,
     )
     slips = {finding.block.name: finding.slip for finding in findings}
-    remarks = [*filter(None, map(Finding.remark, findings)), *notes]
+    remarks = [*filter(None, map(BlockFinding.remark, findings)), *notes]
     replayed = max(len(finding.steps) for finding in findings)
     if replayed < available:
         remarks.append(

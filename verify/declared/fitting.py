@@ -23,7 +23,7 @@ _SPARE_EQUATIONS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Fitted:
     """A block's factors at one σ. `powers` says how each goes with σ, where σ changes."""
 
     block: Block
@@ -59,7 +59,7 @@ def fits(
     tolerance: float,
     others: Mapping[str, float],
     groups: Mapping[str, Array],
-) -> list[Fit]:
+) -> list[Fitted]:
     """The simplest formulas that give every step. Several mean that the trace cannot tell."""
     symbols = Symbols(wrong.sigma, others)
     level = [step for step in steps if step.sigma == wrong.sigma]
@@ -85,7 +85,7 @@ class _Search:
     symbols: Symbols
     unique: bool
 
-    def by_regression(self, block: Block, moves: Sequence[Move], most: int) -> list[Fit]:
+    def by_regression(self, block: Block, moves: Sequence[Move], most: int) -> list[Fitted]:
         R, equations = columns.triangle(block, self.level)
         norms = np.linalg.norm(R, axis=0)
         D = np.column_stack([move.direction for move in moves])
@@ -110,7 +110,7 @@ class _Search:
                 return found
         return []
 
-    def by_trial(self, block: Block, moves: Sequence[Move]) -> list[Fit]:
+    def by_trial(self, block: Block, moves: Sequence[Move]) -> list[Fitted]:
         """For a block with no gradient to fit, each move is tried at the likely amounts."""
         proposed = []
         for move in moves:
@@ -121,19 +121,19 @@ class _Search:
                     proposed += [fit] if self._gives(fit, self.level) else []
         return proposed
 
-    def _tidied(self, block: Block, factors: Array, moves: int) -> Fit:
+    def _tidied(self, block: Block, factors: Array, moves: int) -> Fitted:
         units = np.where(block.declared, block.declared, 1.0)
         snapped = [(self.symbols.snapped(v), v) for v in factors / units]
         ratios = np.array([float(f"{v:.10g}") if known is None else known for known, v in snapped])
-        return Fit(block, ratios * units, self.symbols, moves)
+        return Fitted(block, ratios * units, self.symbols, moves)
 
-    def confirmed(self, proposed: Sequence[Fit]) -> list[Fit]:
+    def confirmed(self, proposed: Sequence[Fitted]) -> list[Fitted]:
         proposed = [fit for fit in proposed if len(fit.changed)]
         if not proposed:
             return []
         G = columns.generic(proposed[0].block, self.level[0])
         tried: list[Array] = []
-        found: list[Fit] = []
+        found: list[Fitted] = []
         for fit in sorted(
             proposed, key=lambda fit: (fit.oddness, len(set(fit.ratios[fit.changed])))
         ):
@@ -149,7 +149,7 @@ class _Search:
             found += itertools.islice(filter(self._gives_all, self._laws(fit)), 1)
         return found
 
-    def _laws(self, fit: Fit) -> Iterator[Fit]:
+    def _laws(self, fit: Fitted) -> Iterator[Fitted]:
         """The ways in which the changed factors may go with σ."""
         if len(self.level) == len(self.steps):
             yield fit
@@ -160,10 +160,10 @@ class _Search:
             law[fit.changed] = [by_value.get(v, 0) for v in fit.ratios[fit.changed]]
             yield replace(fit, powers=law)
 
-    def _gives_all(self, fit: Fit) -> bool:
+    def _gives_all(self, fit: Fitted) -> bool:
         return self._gives(fit, self.steps)
 
-    def _gives(self, fit: Fit, steps: Sequence[Step]) -> bool:
+    def _gives(self, fit: Fitted, steps: Sequence[Step]) -> bool:
         return all(fit.gives(step, self.tolerance, uniquely=self.unique) for step in steps)
 
 

@@ -74,7 +74,7 @@ class Layout:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Part:
+class Summand:
     """One summand of a block's gradient.
 
     Attributes:
@@ -104,7 +104,7 @@ class Part:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Product(Part):
+class Product(Summand):
     """scale(σ) · left' (right @ source), or with no source, scale(σ) · left' right."""
 
     left: Matrix
@@ -135,7 +135,7 @@ class Product(Part):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Slope(Part):
+class Slope(Summand):
     """The gradient of a piece that is not quadratic: at the new point, or a tangent at an old one.
 
     `reads` are the variables that it takes at that age.
@@ -158,7 +158,7 @@ class Slope(Part):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Proximable(Part):
+class Proximable(Summand):
     """A term known only by its prox. It has no gradient to fit."""
 
     prox: Callable[[Array, float], Array]
@@ -173,7 +173,7 @@ class Block:
 
     name: str
     layout: Layout
-    parts: tuple[Part, ...]
+    parts: tuple[Summand, ...]
     cache: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -188,7 +188,7 @@ class Block:
     def has_prox(self) -> bool:
         return any(isinstance(part, Proximable) for part in self.parts)
 
-    def is_own(self, part: Part) -> bool:
+    def is_own(self, part: Summand) -> bool:
         """Whether the part is linear in the block's new value, and so belongs to the Hessian."""
         return isinstance(part, Product) and part.source in self.layout.places and part.age == 0
 
@@ -199,7 +199,7 @@ class Block:
         """A column for each part."""
         return np.column_stack([part.gradient(step, self.layout) for part in self.parts])
 
-    def with_parts(self, parts: Iterable[Part]) -> "Block":
+    def with_parts(self, parts: Iterable[Summand]) -> "Block":
         return replace(self, parts=tuple(parts))
 
 
@@ -215,10 +215,10 @@ def term_parts(
     *,
     tangent: bool = False,
     sign: float = 1.0,
-) -> list[Part]:
+) -> list[Summand]:
     """The parts that a term gives a block. As a `tangent`, it reads the block's old value."""
     own = tuple(layout.places)
-    parts: list[Part] = []
+    parts: list[Summand] = []
     used = [piece for piece in found if piece.variables & set(own)]
     kinds = [piece.kind for piece in used]
     for place, piece in enumerate(used):
@@ -267,7 +267,7 @@ def term_parts(
     return parts
 
 
-def constraint_parts(constraints: Mapping[str, Curved], layout: Layout) -> list[Part]:
+def constraint_parts(constraints: Mapping[str, Curved], layout: Layout) -> list[Summand]:
     return [
         Slope(name=name, owner=name, role="constraint", piece=piece)
         for name, piece in constraints.items()
@@ -275,7 +275,7 @@ def constraint_parts(constraints: Mapping[str, Curved], layout: Layout) -> list[
     ]
 
 
-def proximal_part(variable: str, weight: Any, layout: Layout) -> Part:
+def proximal_part(variable: str, weight: Any, layout: Layout) -> Summand:
     """½‖x − old x‖² with a weight. With none it is a part that only an undeclared variant has."""
     eye = identity(layout.places[variable].stop - layout.places[variable].start)
     is_matrix = np.ndim(weight) == 2

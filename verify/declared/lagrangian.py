@@ -8,7 +8,7 @@ from typing import Any, Self
 from cvxmodels import declarations, pieces
 from cvxmodels.splitting import Splitting, Visit
 from verify.declared import formula
-from verify.declared.formula import Block, Layout, Part, Product, Proximable
+from verify.declared.formula import Block, Layout, Product, Proximable, Summand
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ class _Builder:
             return f"new {done[age]}"
         return f"{('old', 'older', 'oldest')[age - len(done)]} {variable}"
 
-    def _argmin(self, layout: Layout) -> Iterator[Part]:
+    def _argmin(self, layout: Layout) -> Iterator[Summand]:
         splitting, own = self.splitting, layout.places.keys()
         linearised = {name for variable in own for name in splitting.linearised.get(variable, ())}
         for name, term in self.compiled.terms.items():
@@ -91,20 +91,20 @@ class _Builder:
         for variable in own:
             yield formula.proximal_part(variable, splitting.proximal.get(variable), layout)
 
-    def _multiplier(self, layout: Layout) -> Iterator[Part]:
+    def _multiplier(self, layout: Layout) -> Iterator[Summand]:
         (u,) = layout.places
         minus = -formula.identity(layout.size)
         yield formula.result_part(u, layout)
         yield from self._dual(u, minus, "", 1)
         yield from self._penalty(u, self.splitting.dual_step * minus, "", set())
 
-    def _dual(self, u: str, left: Any, suffix: str, age: int) -> Iterator[Part]:
+    def _dual(self, u: str, left: Any, suffix: str, age: int) -> Iterator[Summand]:
         right = formula.identity(left.shape[0])
         part = partial(Product, owner=u, role="dual", source=u, left=left, right=right)
         yield part(name=f"dual{suffix}", age=age)
         yield part(name=f"old dual{suffix}", age=age + 1, declared=0.0)
 
-    def _penalty(self, u: str, left: Any, suffix: str, linearised: set[str]) -> Iterator[Part]:
+    def _penalty(self, u: str, left: Any, suffix: str, linearised: set[str]) -> Iterator[Summand]:
         """σr. Once the first block is done, r is α(Ax + c) + (α − 1) B old z + Bz."""
         residual, first = self.compiled.couplings[u], self.splitting.primal_visits[0]
         relaxed = self.place > self.splitting.visits.index(first)

@@ -11,7 +11,7 @@ from cvxmodels.declarations import SYMMETRY
 from cvxmodels.pieces import Kinks
 from svmproblems.validation import Array
 from verify.declared import argmin, columns
-from verify.declared.formula import Block, Part, Slope, Step
+from verify.declared.formula import Block, Slope, Step, Summand
 
 # A factor is pinned down if an error of this share in it would pass the tolerance.
 _SHARE = 0.1
@@ -89,7 +89,7 @@ def _weak_directions(
     return list(weak)
 
 
-def _is_masked_out(block: Block, part: Part, steps: Sequence[Step]) -> bool:
+def _is_masked_out(block: Block, part: Summand, steps: Sequence[Step]) -> bool:
     """A working set is often just where a variable is zero, and then it has no factor."""
     if part.role != "penalty" or part.owner not in steps[0].rows:
         return False

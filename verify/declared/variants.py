@@ -11,8 +11,8 @@ from scipy.sparse.linalg import eigsh
 
 from cvxmodels.declarations import dense
 from cvxmodels.splitting import Splitting
-from verify.declared.findings import Finding
-from verify.declared.fitting import Fit
+from verify.declared.findings import BlockFinding
+from verify.declared.fitting import Fitted
 from verify.declared.quadratic import hessian
 
 GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
@@ -29,7 +29,7 @@ class Variant:
         return Variant(f"{self.title} and {other.title}", arguments, f"{self.line}, {other.line}")
 
 
-def of_splitting(splitting: Splitting, wrong: Sequence[Finding]) -> Iterator[Variant]:
+def of_splitting(splitting: Splitting, wrong: Sequence[BlockFinding]) -> Iterator[Variant]:
     if splitting.prox:
         return
     proximal = _proximal(splitting, wrong)
@@ -44,7 +44,7 @@ def of_splitting(splitting: Splitting, wrong: Sequence[Finding]) -> Iterator[Var
             )
 
 
-def _steps(splitting: Splitting, wrong: Sequence[Finding]) -> Iterator[Variant]:
+def _steps(splitting: Splitting, wrong: Sequence[BlockFinding]) -> Iterator[Variant]:
     first = splitting.primal_visits[0].variables
     for fit in [each.fit for each in wrong if each.fit and each.block.is_explicit][:1]:
         read = [k for k, part in enumerate(fit.block.parts) if part.source in first]
@@ -57,7 +57,7 @@ def _steps(splitting: Splitting, wrong: Sequence[Finding]) -> Iterator[Variant]:
             yield Variant(title, {"relaxation": alpha}, f"relaxation={alpha:.9g}")
 
 
-def _proximal(splitting: Splitting, wrong: Sequence[Finding]) -> list[Variant]:
+def _proximal(splitting: Splitting, wrong: Sequence[BlockFinding]) -> list[Variant]:
     weights: dict[str, Any] = {}
     lines, linearised = [], {}
     for finding in wrong:
@@ -87,7 +87,7 @@ def _proximal(splitting: Splitting, wrong: Sequence[Finding]) -> list[Variant]:
     return [Variant(title, {"proximal": weights, "linearised": linearised}, line)]
 
 
-def _curvature(fit: Fit, finding: Finding, dropped: Any) -> float:
+def _curvature(fit: Fitted, finding: BlockFinding, dropped: Any) -> float:
     """The largest eigenvalue of what was linearised, which the proximal weight must reach."""
     step = next(step for step in finding.steps if step.sigma == fit.symbols.sigma)
     H = hessian(fit.block, step, fit.block.declared * dropped).matrix

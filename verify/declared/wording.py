@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from verify.declared.fitting import Fit
-from verify.declared.formula import Part
+from verify.declared.fitting import Fitted
+from verify.declared.formula import Summand
 from verify.declared.symbols import number
 
 
-def factors(fit: Fit) -> dict[str, float]:
+def factors(fit: Fitted) -> dict[str, float]:
     """Those that are not as declared. Parts that changed alike go under the name of their whole."""
     parts = fit.block.parts
     ratios = dict(zip(parts, map(float, fit.ratios), strict=True))
@@ -42,7 +42,7 @@ def factors(fit: Fit) -> dict[str, float]:
     return changed
 
 
-def sentence(fit: Fit) -> str:
+def sentence(fit: Fitted) -> str:
     changed, said = factors(fit), []
     parts = {part.name: part for part in fit.block.parts}
     for name, part in parts.items():
@@ -67,12 +67,12 @@ def sentence(fit: Fit) -> str:
     return "; ".join(said) + _hint(fit)
 
 
-def _precedes(older: Part, part: Part) -> bool:
+def _precedes(older: Summand, part: Summand) -> bool:
     same = (older.owner, older.source, older.role) == (part.owner, part.source, part.role)
     return same and older.age == part.age + 1 and older.mask is part.mask is None
 
 
-def _noun(name: str, parts: dict[str, Part]) -> str:
+def _noun(name: str, parts: dict[str, Summand]) -> str:
     base, on, rows = name.partition(" on the ")
     if base.startswith(("dual", "old dual")):
         return "the " + name.replace("dual", "multiplier", 1)
@@ -82,7 +82,7 @@ def _noun(name: str, parts: dict[str, Part]) -> str:
     return f"{'' if is_tangent else 'the '}{base}{'' if is_tangent else ' term'}{on}{rows}"
 
 
-def _hint(fit: Fit) -> str:
+def _hint(fit: Fitted) -> str:
     """A prox that is taken at v/σ with strength 1, where it should be at v with strength 1/σ."""
     block, sigma = fit.block, fit.symbols.sigma
     kinds: dict[str, set[float]] = {"own": set(), "term": set(), "input": set()}

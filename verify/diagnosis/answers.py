@@ -13,13 +13,14 @@ from cvxmodels.sizes import first_iteration_seconds
 from svmproblems import Problem, S3VMProblem, Subproblem, ZeroOneProblem
 from svmproblems.errors import UnsupportedError
 from svmproblems.validation import Array
+from verify.audits.slips import Slip, distinct
 from verify.audits.verdicts import Audit
 from verify.certificates import s3vm, zero_one
 from verify.certificates.subgradients import Subdifferential
 from verify.diagnosis import lifted, neighbours
+from verify.diagnosis.allowance import allowance
 from verify.diagnosis.models import Explainer
 from verify.diagnosis.readings import plane_readings, rounding, surface_readings
-from verify.diagnosis.slips import Slip, allowance, distinct
 from verify.models.dispatch import audit
 
 # The tolerance at which a reading of an answer to a nonconvex model counts as stationary.

@@ -10,10 +10,10 @@ from svmproblems import Problem
 from svmproblems.exchange import Trace
 from svmproblems.method import DCA, method_of
 from verify.audits.chain import CARRIED
+from verify.audits.slips import Slip, distinct
 from verify.audits.verdicts import BlockComparison
 from verify.diagnosis import neighbours, wrong_models
 from verify.diagnosis.mistakes import Formula
-from verify.diagnosis.slips import Slip, distinct
 from verify.diagnosis.updates import UPDATES, dca
 
 _ITERATIONS_REPLAYED = 12

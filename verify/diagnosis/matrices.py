@@ -8,8 +8,8 @@ import numpy as np
 from svmproblems import Subproblem
 from svmproblems.problems import underlying
 from svmproblems.validation import Array
+from verify.audits.slips import Slip
 from verify.diagnosis import lifted, wrong_models
-from verify.diagnosis.slips import Slip
 from verify.matrices import paper_matrix, shapes
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from verify.audits.slips import Slip
 from verify.diagnosis.lifted import Lifted
-from verify.diagnosis.slips import Slip
 
 Formula = Callable[[Any, Any, Any], Any]
 """One variable's update, from (the model, the last iterate, the new iterate so far)."""

@@ -10,11 +10,12 @@ import numpy as np
 from cvxmodels import backends
 from svmproblems import Subproblem
 from svmproblems.validation import Array
+from verify.audits.slips import Slip
 from verify.certificates.s3vm import assignment
 from verify.diagnosis import wrong_models
+from verify.diagnosis.allowance import allowance
 from verify.diagnosis.lifted import Lifted
 from verify.diagnosis.readings import rounding
-from verify.diagnosis.slips import Slip, allowance
 from verify.diagnosis.updates.sgs_admm import THRESHOLD
 
 _PROBES = (1.0, 0.3, 0.1, 0.01)

@@ -9,7 +9,7 @@ import numpy as np
 from svmproblems import InputError
 from svmproblems.problems import underlying
 from svmproblems.terms import Loss, Norm, Penalty, Term
-from verify.diagnosis.slips import Slip
+from verify.audits.slips import Slip
 
 _WEIGHTS = {"costs by row": ("c", "c1", "c2"), "slopes by coefficient": ("lam1",)}
 # What a solver that expects one number may have used.

@@ -8,7 +8,7 @@ import numpy as np
 
 from svmproblems import S3VMProblem
 from svmproblems.validation import Array
-from verify.diagnosis.slips import Slip
+from verify.audits.slips import Slip
 from verify.diagnosis.wrong_models import ORDERS, PAPERS_ORDER, quadratic
 
 _MOST_DIGITS = 10

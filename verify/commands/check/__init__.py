@@ -11,6 +11,7 @@ from verify.commands.runner import Command
 
 _USAGE = """%(prog)s CASE ANSWER [--trace FILE] [options]
        %(prog)s CASE_OR_FOLDER FOLDER [options]
+       %(prog)s FILE.py:NAME TRACE_OR_FOLDER [--original NAME] [options]
        %(prog)s --solver MODULE:FUNCTION [CASE_OR_FOLDER] [options]"""
 
 _EXAMPLES = """
@@ -18,6 +19,7 @@ python -m verify.check case.mat answer.mat
 python -m verify.check case.npz w.txt --trace iterates.npz
 python -m verify.check case.mat submissions/ --csv marks.csv
 python -m verify.check suite/ answers/
+python -m verify.check model.py:lasso trace.mat
 python -m verify.check --solver my_solver:solve
 python -m verify.check l01.json answer.json --exact 10
 """
@@ -25,7 +27,13 @@ python -m verify.check l01.json answer.json --exact 10
 
 def _add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("case", metavar="CASE", nargs="?", help="a .mat, .npz or .json case, or a folder of them")
+    add(
+        "case",
+        metavar="CASE",
+        nargs="?",
+        help="a .mat, .npz or .json case, a folder of them, or FILE.py:NAME of a Splitting or a "
+        "DCProgram",
+    )
     add(
         "answer",
         metavar="ANSWER",
@@ -33,6 +41,11 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a .mat, .npz, .npy, .json or text file, or a folder of them",
     )
     add("--trace", metavar="FILE", help="the iterates, if they are not in ANSWER")
+    add(
+        "--original",
+        metavar="NAME",
+        help="the CVXPY problem in FILE.py that the splitting should have the same optimum as",
+    )
     add(
         "--solver",
         dest="function",
@@ -59,6 +72,8 @@ def _run(arguments: argparse.Namespace) -> Verdict:
     if arguments.function is None:
         if arguments.answer is None and not (arguments.case and arguments.trace):
             raise InputError("name a CASE and an ANSWER, or a --solver MODULE:FUNCTION")
+    elif arguments.original:
+        raise InputError("--original goes with a declared splitting, not with --solver")
     elif arguments.answer or arguments.trace:
         raise InputError("--solver gives the answers: name no ANSWER and no --trace")
     if arguments.model and arguments.case:

@@ -12,7 +12,7 @@ from pathlib import Path
 from svmproblems import InputError, files
 from svmproblems.exchange import Answer, Case, read_answer, read_case, read_trace
 from verify import suite
-from verify.checking import folders, loading, solvers
+from verify.checking import declared, folders, loading, solvers
 from verify.checking.findings import Finding, Skipped
 from verify.checking.judge import Judge
 from verify.commands.check import marks
@@ -38,6 +38,10 @@ class MarkingPlan:
 def of(arguments: argparse.Namespace, judge: Judge) -> MarkingPlan:
     if arguments.function is not None:
         return _solver_plan(arguments, judge)
+    if declared.names_one(arguments.case):
+        return _declared_plan(arguments, judge)
+    if arguments.original is not None:
+        raise InputError("--original goes with a declared splitting, as in model.py:NAME")
     if arguments.answer is not None and Path(arguments.answer).is_dir():
         return _folder_plan(arguments, judge)
     return _file_plan(arguments, judge)
@@ -55,22 +59,54 @@ def _file_plan(arguments: argparse.Namespace, judge: Judge) -> MarkingPlan:
     return MarkingPlan(jobs=[job], inputs=inputs.copy, case=case)
 
 
+def _declared_plan(arguments: argparse.Namespace, judge: Judge) -> MarkingPlan:
+    if arguments.answer and arguments.trace:
+        raise InputError("a declared method is judged by its trace: name one file or folder")
+    for option in ("exact", "proof"):
+        if getattr(arguments, option, None) is not None:
+            raise InputError(f"--{option} is for the papers' models, not for a declared method")
+    with contextlib.redirect_stdout(sys.stderr):
+        loaded = declared.load(arguments.case, arguments.original)
+    case, path = loaded.case, Path(arguments.answer or arguments.trace)
+    read = [file for source in loaded.sources for file in source.surroundings.source_files()]
+    caveats = [f"The declaration was loaded from {loaded.sources[0].file}."]
+    if not path.is_dir():
+        job = path.name, partial(declared.check_file, case, path, judge)
+        return MarkingPlan(jobs=[job], inputs=[*read, path].copy, caveats=caveats)
+    reasons = _contents(arguments, path, [Path(loaded.sources[0].file)])
+    jobs: list[tuple[str, Marking]] = [
+        (
+            file.relative_to(path).as_posix(),
+            partial(Skipped, reason) if reason else partial(folders.check_file, case, file, judge),
+        )
+        for file, reason in reasons.items()
+    ]
+    return MarkingPlan(jobs=jobs, inputs=[*read, *reasons].copy, heading="answer", caveats=caveats)
+
+
+def _contents(
+    arguments: argparse.Namespace, folder: Path, cases: list[Path]
+) -> dict[Path, str | None]:
+    """Each file of a folder of answers, with the reason if it is none."""
+    outputs = {files.identity(x) for x in (arguments.json, arguments.html, arguments.csv) if x}
+    case_files = set(map(files.identity, cases))
+    reasons = {
+        path: _why_not_an_answer(path, case_files)
+        for path in folders.entries(folder)
+        if not (files.identity(path) in outputs and marks.is_earlier_output(path))
+    }
+    if all(reasons.values()):
+        raise InputError(f"{folder} holds no answer files")
+    return reasons
+
+
 def _folder_plan(arguments: argparse.Namespace, judge: Judge) -> MarkingPlan:
     if arguments.trace is not None:
         raise InputError("--trace goes with one answer: in a folder, each file holds its own trace")
     source, folder = Path(arguments.case), Path(arguments.answer)
     cases = {path: read_case(path) for path in _case_paths(source)}
-    outputs = {files.identity(x) for x in (arguments.json, arguments.html, arguments.csv) if x}
-    found = [
-        path
-        for path in folders.entries(folder)
-        if not (files.identity(path) in outputs and marks.is_earlier_output(path))
-    ]
-    case_files = set(map(files.identity, cases))
-    reasons = {path: _why_not_an_answer(path, case_files) for path in found}
-    answers = [path for path in found if not reasons[path]]
-    if not answers:
-        raise InputError(f"{folder} holds no answer files")
+    reasons = _contents(arguments, folder, list(cases))
+    answers = [path for path, reason in reasons.items() if not reason]
     case = None if source.is_dir() else cases[source]
     jobs: list[tuple[Path, Marking]]
     if case is None:
@@ -80,7 +116,7 @@ def _folder_plan(arguments: argparse.Namespace, judge: Judge) -> MarkingPlan:
     jobs += [(path, partial(Skipped, reason)) for path, reason in reasons.items() if reason]
     return MarkingPlan(
         jobs=[(path.relative_to(folder).as_posix(), job) for path, job in jobs],
-        inputs=[*cases, *found].copy,
+        inputs=[*cases, *reasons].copy,
         case=case,
         heading="answer",
     )
@@ -127,6 +163,8 @@ def _solver_plan(arguments: argparse.Namespace, judge: Judge) -> MarkingPlan:
     cases = list(map(read_case, paths)) or suite.cases(arguments.model or "subproblem", family=True)
     with contextlib.redirect_stdout(sys.stderr):
         solver = loading.load(arguments.function)
+    if not callable(solver.found):
+        raise InputError(f"{arguments.function} is not a function")
     attempt: Callable[..., Finding | Skipped] = solvers.try_solver
     if not paths:
         attempt = partial(
@@ -134,9 +172,7 @@ def _solver_plan(arguments: argparse.Namespace, judge: Judge) -> MarkingPlan:
         )
     around = solver.surroundings.entered
     return MarkingPlan(
-        jobs=[
-            (case.name, partial(attempt, solver.function, case, judge, around)) for case in cases
-        ],
+        jobs=[(case.name, partial(attempt, solver.found, case, judge, around)) for case in cases],
         inputs=lambda: [*paths, *solver.surroundings.source_files()],
         case=cases[0] if len(cases) == 1 else None,
         heading="case" if len(cases) > 1 else "",

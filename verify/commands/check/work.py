@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cvxmodels import backends
+from svmproblems.exchange import Case
 from verify.audits.verdicts import Verdict
 from verify.checking import solvers
 from verify.checking.findings import Finding
@@ -67,7 +68,7 @@ def _publish(
     caveats, skipped = list(plan.caveats), len(rows) - len(findings)
     if skipped:
         caveats.append(f"The verdict does not cover the {skipped} skipped: see the table.")
-    wrong = [each.case for _, each in findings if not each]
+    wrong = [each.case for _, each in findings if not each and isinstance(each.case, Case)]
     if arguments.case is None and wrong and all(map(solvers.is_variant, wrong)):
         caveats.append(_ONLY_VARIANTS)
     sections = [
