@@ -18,10 +18,11 @@ import numpy as np
 from algorithms import lift, lifted_step
 from algorithms.compiled import kernel, summing_kernel
 from algorithms.curvature import RowAxes
+from algorithms.free_rays import FreeRays
 from algorithms.lift import EPSILON, Lift
 from algorithms.lifted_step import LiftedStep
 from algorithms.terms.losses import LossForm, complementarity
-from svmproblems import S3VMProblem
+from svmproblems import S3VMProblem, Status
 from svmproblems.validation import Array
 
 _NEGLIGIBLE = 1e-11
@@ -49,6 +50,17 @@ class GapTest:
     @functools.cached_property
     def axes(self) -> RowAxes:
         return RowAxes(self.rows, self.surface)
+
+    @functools.cached_property
+    def _rays(self) -> FreeRays:
+        return FreeRays(self.rows, self.axes)
+
+    def vouched(self, status: Status, step: LiftedStep) -> Status:
+        """A small gap is no convergence where the estimate for flat directions may be far out."""
+        doubtful = (
+            status is Status.CONVERGED and self.least_curvature <= 0 and self._rays.exist(step)
+        )
+        return Status.INACCURATE if doubtful else status
 
     def __call__(self, step: LiftedStep, w: Array, mu: Array) -> Gap:
         e, rounding, scratch = np.empty(len(w)), np.empty(len(w)), np.empty(len(w))

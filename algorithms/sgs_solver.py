@@ -81,7 +81,7 @@ class SGSADMM:
         return SubproblemResult(
             w=v.z,
             objective=objective,
-            status=run.status,
+            status=self.gap.vouched(run.status, method.step),
             iterations=run.iterations,
             solver="sGS-ADMM",
             seconds=time.perf_counter() - started,

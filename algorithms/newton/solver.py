@@ -88,7 +88,7 @@ class Newton:
         return SubproblemResult(
             w=found.w,
             objective=gap.objective,
-            status=_confirmed(found.status, gap, tolerance),
+            status=self.gap.vouched(_confirmed(found.status, gap, tolerance), step),
             iterations=done,
             solver="newton",
             seconds=time.perf_counter() - started,

@@ -113,12 +113,15 @@ def test_a_smooth_penalty_is_not_converged_before_it_is_critical():
 
 @pytest.mark.parametrize("seed", range(24))
 def test_extreme_uneven_weights_are_certified(seed):
-    kind, sub = random_variant(seed)
+    sub = random_variant(seed)[1]
+    assert verify.audit(sub, algorithms.solve_subproblem(sub))
+
+
+def test_no_convergence_is_claimed_where_rounding_errors_are_a_free_feature():
+    sub = random_variant(11477)[1]
     result = algorithms.solve_subproblem(sub)
-    if kind.startswith("low rank"):  # in exact arithmetic its rounding errors are columns too
-        assert result.objective <= (1 + 1e-8) * cvxmodels.solve_subproblem(sub).objective
-    else:
-        assert verify.audit(sub, result)
+    assert result.status is Status.INACCURATE
+    assert verify.audit(sub, result.w).verdict == "fail"
 
 
 @pytest.mark.parametrize("loss", SQUARED)
