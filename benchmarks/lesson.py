@@ -37,7 +37,7 @@ def main() -> None:
 
         controls = visit.page.locator("[data-control]").all()
         everything = []
-        for name in [*(str(each.get_attribute("data-control")) for each in controls), "own.start"]:
+        for name in [*(str(each.get_attribute("data-control")) for each in controls), "own.click"]:
             times = [timed(move) for move in _moves(visit, *name.split("."))]
             everything += times
             print(f"{name:22} " + " ".join(f"{time:4.0f}" for time in times), flush=True)
@@ -47,7 +47,7 @@ def main() -> None:
 
 def _moves(visit: browser.Visit, exhibit: str, key: str) -> list[Callable[[], float]]:
     """A few moves to new values, towards the control's farther end, and then back again."""
-    if key == "start":
+    if key == "click":
         return [partial(visit.click, exhibit, *place) for place in _CLICKS]
     control = visit.control(exhibit, key)
     if control.get_attribute("type") == "text":

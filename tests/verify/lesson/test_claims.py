@@ -106,7 +106,7 @@ def test_the_two_solvers_agree_wherever_the_sliders_stand():
 def test_a_free_intercept_and_a_disagreement_are_both_said():
     X = np.array([[-0.1, 0.1], [0.1, -0.1], [0.0, 0.3]])
     data = datasets.Dataset("", X, np.array([-1, 1, 0]), ("a", "b"), ("n", "p"))
-    run = fitting.Fit(datasets.split(data), None, penalty="none", c1=0.01, c2=0.0)
+    run = fitting.SteppedFit(datasets.split(data), None, penalty="none", c1=0.01, c2=0.0)
     reference, admm = answers = run.answers(0)
     assert "c can move at no cost" in fitting.agreement(run, 0, answers)
     wrong = replace(admm, objective=1.001 * admm.objective)

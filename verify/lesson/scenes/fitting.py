@@ -61,7 +61,7 @@ def sample(source: OwnData) -> dict[str, Control]:
     }
 
 
-class Fit:
+class SteppedFit:
     """One DCA run. Step 0 is the labeled-only problem, whose answer is the start."""
 
     def __init__(self, split: Split, units: tuple[Array, Array] | None, **model: Any) -> None:
@@ -122,7 +122,9 @@ class Fit:
 
 
 @lru_cache(maxsize=32)
-def fit(source: OwnData, labels: int, draw: int, across: int = 0, up: int = 1, **model: Any) -> Fit:
+def fit(
+    source: OwnData, labels: int, draw: int, across: int = 0, up: int = 1, **model: Any
+) -> SteppedFit:
     data, units = source.dataset, None
     short = distinct(data.feature_names)  # told apart from the columns that are not drawn, too
     names = (short[across], short[up])
@@ -131,14 +133,14 @@ def fit(source: OwnData, labels: int, draw: int, across: int = 0, up: int = 1, *
         scaler = Scaler.fit(X)
         X, units = scaler.transform(X), (scaler.mean, scaler.scale)
     plane = replace(data, X=X, feature_names=names)
-    return Fit(datasets.split(plane, labels, draw), units, **model)
+    return SteppedFit(datasets.split(plane, labels, draw), units, **model)
 
 
-def opening(**changes: Any) -> Fit:
+def opening(**changes: Any) -> SteppedFit:
     return fit(generated("2circles"), LABELS, DRAW, **WEIGHTS | changes)
 
 
-def agreement(run: Fit, step: int, answers: list[SubproblemResult]) -> str:
+def agreement(run: SteppedFit, step: int, answers: list[SubproblemResult]) -> str:
     reference, admm = answers
     if not abs(admm.objective - reference.objective) <= _SAME_OBJECTIVE * reference.objective:
         short = [each for each in answers if each.status is not Status.CONVERGED]
@@ -181,7 +183,7 @@ def step_through(source: OwnData, step: int, **chosen: Any) -> View:
     return View(figure, caption, table=table, code=statement(run.subproblems[step]))
 
 
-def _state(run: Fit, step: int) -> str:
+def _state(run: SteppedFit, step: int) -> str:
     wrong = "" if (error := run.error(step)) is None else f", {error:.0%} of hidden labels wrong"
     return f"F = {run.objectives[step]:.4g}{wrong}"
 
@@ -191,7 +193,7 @@ def _row(answer: SubproblemResult) -> list[str]:
     return [solver, *(f"{round(w, 4) + 0:.4f}" for w in answer.w), f"{answer.objective:.6f}"]
 
 
-def draw_coefficients(ax: Axes, run: Fit, step: int) -> None:
+def draw_coefficients(ax: Axes, run: SteppedFit, step: int) -> None:
     ax.bar(range(len(COEFFICIENTS)), run.points[step], 0.7, color=canvas.GREY)
     ax.set_xticks(range(len(COEFFICIENTS)), COEFFICIENTS)
     for place in np.flatnonzero(run.vanished(step)).tolist():
@@ -199,7 +201,7 @@ def draw_coefficients(ax: Axes, run: Fit, step: int) -> None:
     ax.axhline(0, color=canvas.INK, linewidth=0.8)
 
 
-def _draw_capped(ax: Axes, run: Fit, step: int) -> None:
+def _draw_capped(ax: Axes, run: SteppedFit, step: int) -> None:
     draw_coefficients(ax, run, step)
     reach = 1.15 * float(np.abs(run.points).max()) or 1.0
     if (cap := run.problem.lam / run.problem.lam1) < reach:
@@ -210,7 +212,7 @@ def _draw_capped(ax: Axes, run: Fit, step: int) -> None:
     canvas.label(ax, "Coefficients w")
 
 
-def _draw_terms(ax: Axes, run: Fit, step: int) -> None:
+def _draw_terms(ax: Axes, run: SteppedFit, step: int) -> None:
     steps = range(len(run.points))
     terms = [run.terms(each) for each in steps]
     names = list(terms[0])
