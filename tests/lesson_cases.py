@@ -8,11 +8,22 @@ from verify.lesson.scenes import (
     inner,
     majorants,
     misprints,
+    penalties,
     terms,
     zero_one,
 )
 
-SCENES = (terms, majorants, fitting, inner, counterexamples, zero_one, misprints, decomposition)
+SCENES = (
+    terms,
+    majorants,
+    fitting,
+    inner,
+    counterexamples,
+    zero_one,
+    misprints,
+    decomposition,
+    penalties,
+)
 EXHIBITS = {
     each.name: each
     for scene in SCENES
@@ -23,6 +34,7 @@ EXHIBITS = {
 _REBUILT = {
     "fit": (fitting.sources(None), fitting.sample),
     "own": (decomposition.CHOICE, decomposition.fields),
+    "penalties": (penalties.CHOICE, penalties.parameter),
 }
 
 

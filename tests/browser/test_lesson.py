@@ -26,6 +26,7 @@ MOVES = [
     ("largest-step", "t", "End", "is above t*"),
     ("misprint", "sigma", "End", "the two formulas are the same"),
     ("own", "rho", "ArrowRight", "With ρ = 0 it takes"),
+    ("penalties", "choice", "ArrowDown", "With log the fit keeps"),
 ]
 # The formulas that are wider than their column, or that run into their label.
 TOO_WIDE = """() => [...document.querySelectorAll("marimo-tex")].filter((tex) => {

@@ -18,6 +18,7 @@ with app.setup:
         inner,
         majorants,
         misprints,
+        penalties,
         terms,
         zero_one,
     )
@@ -48,6 +49,7 @@ def _() -> None:
     6. [The 0/1 loss](#scene-6)
     7. [Find the bug](#scene-7)
     8. [Your own decomposition](#scene-8)
+    9. [The penalties](#scene-9)
 
     The classifiers come from two papers. A label such as (SQ 11) gives the paper and its equation
     number. Both papers have misprints; the formulas here are corrected, and scene 7 tries the
@@ -780,6 +782,76 @@ def _() -> None:
         "F stays as it is. The majorant narrows, so the steps shorten and there are more of "
         "them: the less curvature h has, the better. The second derivative of w²/2 + 2cos(w) is "
         "1 − 2cos(w), which is at least −1, so ρ = 1 is just enough.",
+    )
+    return
+
+
+@app.cell(hide_code=True)
+def _() -> None:
+    page.text(r"""
+    ## 9. The penalties
+
+    The ℓ₁ norm makes small coefficients exactly 0, which we want. It also shrinks the large ones,
+    which we do not. Each penalty below repairs that by subtracting a convex [h]{h}:
+
+    $$\col{penalty}{\text{penalty}(w)} = \col{g}{\lambda_1 \|w\|_1} - \col{h}{h(w)}$$
+
+    So DCA's step is still (SQ 18), and only the slope $\col{h}{\bar w}$ changes. It has the sign
+    of $w_j$. Its size is a refund: at 0 the coefficient feels the whole pull of ℓ₁, and at
+    $\lambda_1$ it feels none. The number $a > 0$ sets how late the refund comes.
+
+    | Penalty | The refund $\col{h}{\lvert \bar w_j \rvert}$ |
+    |:--|:--|
+    | capped ℓ₁ | 0 up to $\lvert w_j \rvert = \lambda / \lambda_1$, and then $\lambda_1$ |
+    | SCAD (smoothly clipped absolute deviation) | 0 up to $\lvert w_j \rvert = \lambda_1$, then rising evenly to $\lambda_1$ at $a \lambda_1$ |
+    | MCP (minimax concave penalty) | $\min(\lvert w_j \rvert / a,\ \lambda_1)$ |
+    | log | $\lambda_1 \lvert w_j \rvert / (a + \lvert w_j \rvert)$ |
+    | top-$K$ | $\lambda_1$ for the $K$ largest coefficients, and 0 for the rest |
+
+    The fit is the one that scene 3 opens on. Two circles around the origin need only $Q_{11}$,
+    $Q_{22}$ and $c$. Top-$K$ compares the coefficients with each other, so the left picture holds
+    the other five at 1.
+    """)
+    return
+
+
+@app.cell
+def _() -> tuple[page.Row]:
+    family = page.Row("penalties", penalties.CHOICE)
+    family
+    return (family,)
+
+
+@app.cell
+def _(family: page.Row) -> tuple[page.Row]:
+    shape = page.Row("penalties", penalties.parameter(**family.chosen))
+    shape
+    return (shape,)
+
+
+@app.cell
+def _() -> tuple[page.Row]:
+    slope = page.controls(penalties.FAMILY)
+    slope
+    return (slope,)
+
+
+@app.cell
+def _(family: page.Row, shape: page.Row, slope: page.Row) -> None:
+    page.show(penalties.FAMILY, family, shape, slope)
+    return
+
+
+@app.cell(hide_code=True)
+def _() -> None:
+    page.question(
+        "At λ₁ = 1, ℓ₁ alone shrinks the fit until 14% of the hidden labels are wrong. Which "
+        "penalty does no better at its opening shape, and can you mend it? Does any penalty "
+        "help at λ₁ = 2?",
+        "SCAD. Its refund begins only at |w| = λ₁, and these coefficients are barely that "
+        "large. With a = 2.1 it comes fast enough, and only Q₁₁, Q₂₂ and c are left. At λ₁ = 2 "
+        "none helps at its opening shape: DCA starts from an ℓ₁ fit, which has already lost the "
+        "circle.",
     )
     return
 

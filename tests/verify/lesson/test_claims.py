@@ -19,6 +19,7 @@ from verify.lesson.scenes import (
     inner,
     majorants,
     misprints,
+    penalties,
     terms,
     zero_one,
 )
@@ -250,3 +251,29 @@ def test_which_wrong_updates_still_reach_the_right_answer(key, right_at):
     (bug,) = [bug for bug in MISPRINTS if bug.key == key]
     for sigma in misprints.SIGMAS:
         assert bool(misprints.final_answer(bug, sigma)[1]) == (sigma in right_at)
+
+
+def test_each_penalty_has_the_printed_refund():
+    w, nudge = np.array([0.2, 0.7, 1.6, 2.9]), 1e-6
+    refunds = {
+        "capped": 0.8 * (w > 0.5 / 0.8),
+        "scad": np.interp(w, [0.8, 3.7 * 0.8], [0, 0.8]),
+        "mcp": np.minimum(w, 0.8),
+        "log": 0.8 * w / (0.2 + w),
+        "top_k": 0.8 * (w > 1),
+    }
+    for choice in penalties.CHOICES:
+        problem = penalties.fitted(choice, choice.slider.default, 0.8).problem
+        below, above = (penalties.in_one_coefficient(problem, at) for at in (w, w + nudge))
+        assert 0.8 - (above - below) / nudge == pytest.approx(refunds[choice.penalty], abs=1e-5)
+
+
+def test_which_penalties_mend_the_fit_that_l1_shrinks():
+    assert fitting.opening(penalty="l1").error(-1) == pytest.approx(0.14, abs=0.005)
+    for choice in penalties.CHOICES:
+        usual, steep = (penalties.fitted(choice, choice.slider.default, each) for each in (1, 2))
+        assert (usual.error(-1) > 0.1) == (choice.name == "SCAD")
+        assert steep.error(-1) > 0.45
+    mended = penalties.fitted(penalties.CHOICES[1], 2.1, 1)
+    assert mended.error(-1) < 0.02
+    assert np.flatnonzero(~mended.vanished(-1)).tolist() == [0, 2, 5]
