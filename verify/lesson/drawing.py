@@ -17,7 +17,10 @@ FEATURES = ("feature 1", "feature 2")
 
 def stage(columns: int | Sequence[float] = 2, height: float = 3.8) -> tuple[Figure, list[Axes]]:
     """Panels that fill a projector's width, and hold still while a slider moves."""
-    return plots.panels(columns, (9.6, height), fitted=False)
+    figure, axes = plots.panels(columns, (9.6, height), fitted=False)
+    for ax in axes:  # a given place spares matplotlib from measuring the ticks once more
+        ax.xaxis.set_label_coords(0.5, -0.28 / (height * ax.get_position().height))
+    return figure, axes
 
 
 def curve(

@@ -858,6 +858,7 @@ def _() -> None:
 
 @app.cell(hide_code=True)
 def _() -> None:
+    misprints.prepare()
     page.end()
     return
 

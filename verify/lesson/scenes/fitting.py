@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
 
 import algorithms
 import cvxmodels
@@ -74,6 +75,7 @@ class SteppedFit:
         self.subproblems = [Subproblem.labeled_only(problem)] + [
             Subproblem(problem, step.w_bar, step.eta_bar, step.gamma_bar) for step in trace
         ]
+        self._answers: dict[int, list[SubproblemResult]] = {}
         self.drawing: dict[str, Any] = {
             "names": data.feature_names,
             "class_names": data.class_names,
@@ -89,7 +91,7 @@ class SteppedFit:
     def changed(self, step: int) -> Array:
         return np.asarray(self.sides(step) != self.sides(max(step - 1, 0)))
 
-    def vanished(self, step: int) -> Array:
+    def vanished(self, step: int) -> NDArray[np.bool_]:
         return np.asarray(~plots.is_nonzero(self.points[step]))
 
     def error(self, step: int) -> float | None:
@@ -107,11 +109,11 @@ class SteppedFit:
         return {"margin": self.objectives[step] - sum(terms.values())} | terms
 
     def answers(self, step: int) -> list[SubproblemResult]:
-        sub = self.subproblems[step]
-        return [
-            cvxmodels.solve_subproblem(sub),
-            algorithms.solve_subproblem(sub, "sgs_admm", **_ADMM),
-        ]
+        if step not in self._answers:
+            sub = self.subproblems[step]
+            admm = algorithms.solve_subproblem(sub, "sgs_admm", **_ADMM)
+            self._answers[step] = [cvxmodels.solve_subproblem(sub), admm]
+        return self._answers[step]
 
     def intercept_is_free(self, step: int) -> bool:
         """Whether (18) is flat along c, in which G has no curvature."""
@@ -204,7 +206,7 @@ def draw_coefficients(ax: Axes, run: SteppedFit, step: int) -> None:
 def _draw_capped(ax: Axes, run: SteppedFit, step: int) -> None:
     draw_coefficients(ax, run, step)
     reach = 1.15 * float(np.abs(run.points).max()) or 1.0
-    if (cap := run.problem.lam / run.problem.lam1) < reach:
+    if (cap := run.problem.lam / float(run.problem.lam1)) < reach:
         for sign in (-1, 1):
             ax.axhline(sign * cap, color=COLOURS["penalty"], linestyle=":")
         ax.text(5.6, cap, " λ/λ₁", color=COLOURS["penalty"], va="center")

@@ -1,5 +1,6 @@
 """Scene 7: run a formula as a paper prints it, and see which check objects, and why."""
 
+import itertools
 from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
@@ -24,7 +25,7 @@ from verify.mutants.bugs import Bug
 from verify.mutants.catalogue import MISPRINTS
 from verify.plots.series import logarithmic
 
-SIGMAS = (0.25, 0.5, 1.0)
+SIGMAS = (0.25, 1.0)
 ITERATIONS = 500
 _CHECKED_ITERATIONS = 10
 
@@ -179,6 +180,14 @@ def final_answer(bug: Bug, sigma: float) -> tuple[Array, Audit]:
     w = trials.plant(bug, case).coefficients if bug.variants else whole_run(bug, sigma)[-1]
     assert w is not None
     return w, audit(case.problem, w)
+
+
+def prepare() -> None:
+    """Run sGS-ADMM's variants ahead of the first choice: each takes longer than a control may."""
+    for bug, sigma in itertools.product([_CORRECTED, *MISPRINTS], SIGMAS):
+        if bug.case == Bug.case and not bug.variants:
+            first_steps(bug, sigma)
+            final_answer(bug, sigma)
 
 
 def update(bug: Bug, trace: Any, iteration: int, block: str) -> tuple[Array, Array]:

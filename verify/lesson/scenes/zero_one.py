@@ -25,7 +25,7 @@ from verify.lesson.exhibits import Exhibit, Menu, Slider, View, counted, grid
 from verify.plots.canvas import GREY, INK, label
 
 AXIS = np.linspace(-1.5, 3, 451)
-SHOWN_ITERATIONS = 150
+C, SHOWN_ITERATIONS = 1.0, 150
 _CLASSES = np.repeat([-1.0, 1.0], 12)
 _PLAIN: dict[str, Any] = {"names": FEATURES, "crosses": False, "legend_columns": 0}
 
@@ -131,9 +131,9 @@ def outlier(distance: float) -> View:
 
 @cache
 def mixed() -> ZeroOneProblem:
-    """Two classes that overlap, with C = 1."""
+    """Two classes that overlap."""
     X = np.random.default_rng(3).normal(np.outer(_CLASSES, [0.8, 0.4]), 0.9)
-    return ZeroOneProblem(X, _CLASSES)
+    return ZeroOneProblem(X, _CLASSES, C)
 
 
 def cycling(sigma: float | None) -> View:
@@ -186,7 +186,7 @@ def resting_point() -> tuple[ZeroOnePoint, Array, float]:
 def moved_rows(t: float) -> NDArray[np.bool_]:
     """The rows whose u is not the prox of u + tμ."""
     point, mu, _ = resting_point()
-    return np.asarray(prox_distance(point.u, point.u + t * mu, t * mixed().c) > 1e-6)
+    return np.asarray(prox_distance(point.u, point.u + t * mu, t * C) > 1e-6)
 
 
 def stationarity(t: float) -> View:
@@ -198,7 +198,7 @@ def stationarity(t: float) -> View:
     )
     v = point.u + t * mu
     axis = np.linspace(v.min() - 0.3, max(v.max(), 2) + 0.5, 801)
-    curve(right, axis, _broken_at_jump(prox(axis, t * mixed().c)), "count", "prox(v)")
+    curve(right, axis, _broken_at_jump(prox(axis, t * C)), "count", "prox(v)")
     right.plot(v, point.u, "o", color=INK, markersize=4, label="a row")
     right.plot(v[moved], point.u[moved], "s", color=INK, fillstyle="none", ms=12, mew=1.2)
     # Rows can nearly coincide, so each is numbered, at its own height.
