@@ -22,7 +22,7 @@ from svmproblems.terms import Loss
 from verify.audits.dca import audit_dca
 from verify.certificates.s3vm import subproblem_objective
 
-SIBLINGS = siblings(paper_problem("seeds", lam1=0.2))
+SIBLINGS = siblings(paper_problem("glass", lam1=0.2))
 SQUARED = ["squared_hinge", "squares"]
 PAIR = [[1], [-1]], [1, -1]
 variants = pytest.mark.parametrize("name", SIBLINGS)
