@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from svmproblems import ZeroOneProblem, arithmetic, memory, validation
+from svmproblems import ZeroOneProblem, arithmetic, memory, terms
 from svmproblems.errors import TooLargeError
 from svmproblems.validation import Array
 
@@ -16,7 +16,9 @@ Index = int | np.int64  # a NumPy scalar in place of a literal saves Numba a com
 MOST_FEATURES = 1000
 WINDOW = 1024
 """A violated row is sought among this many at a time."""
-_IS_SQUARED = {"l1": False, "l2": True}
+_IS_SQUARED = terms.Registry[bool]("The search over rows")
+_IS_SQUARED.implements(terms.OneNorm)(lambda _: False)
+_IS_SQUARED.implements(terms.TwoNorm)(lambda _: True)
 
 
 class System(NamedTuple):
@@ -53,8 +55,7 @@ class Frame:
     """
 
     def __init__(self, problem: ZeroOneProblem) -> None:
-        validation.choice("norm", problem.norm, tuple(_IS_SQUARED))
-        X, y, costs, squared = problem.X, problem.y, problem.costs, _IS_SQUARED[problem.norm]
+        X, y, costs, squared = problem.X, problem.y, problem.costs, _IS_SQUARED(problem.norm_term)
         if (d := X.shape[1]) > MOST_FEATURES:
             raise TooLargeError(
                 f"this search takes at most {MOST_FEATURES:,} features, not {d:,}: select some"

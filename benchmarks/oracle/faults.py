@@ -140,7 +140,7 @@ def _bound_faults(truth: Truth, audit: Any) -> Iterator[Fault]:
         if point is not None and interval.upper < double(truth.objective(point) * (1 - TOLERANCE)):
             cost = double(truth.objective(point))
             yield "wrong bound", f"the upper end is {interval.upper!r}, its point costs {cost!r}"
-    if audit.lower_bound is not None and (interval is None or audit.lower_bound != interval.lower):
+    if audit.lower_bound is not None:
         bounds.append(("lower_bound", audit.lower_bound, fmpq(0)))
     for name, bound, allowance in bounds:
         if bound != -np.inf and (
@@ -177,11 +177,11 @@ def _misgrades(truth: Truth, audit: Any, w: Vector, standing: Standing) -> Itera
         yield "it has a tie"
     if says("local minimiser") and isinstance(truth, S3VMTruth) and not truth.penalty.polyhedral:
         yield "under a smooth h, nothing shows that it is a minimiser"
-    within = re.search(r"within ([\d.,]+)% of global", audit.grade)
-    if within or says("global"):
-        share = rational(float(within[1].replace(",", "")) / 100) if within else TOLERANCE
-        if truth.objective(w) > truth.optimum * (1 + share):
-            yield f"it is {double(truth.objective(w) / truth.optimum - 1):.3g} above the optimum"
+    shares = re.findall(r"within ([\d.,]+)% of global", audit.grade)
+    promised = [rational(float(share.replace(",", "")) / 100) for share in shares]
+    promised += [TOLERANCE] * says("global")
+    if promised and truth.objective(w) > truth.optimum * (1 + min(promised)):
+        yield f"it is {double(truth.objective(w) / truth.optimum - 1):.3g} above the optimum"
 
 
 def _excuse(truth: Truth, audit: Any, result: Any, w: Vector | None, doubts: list[str]) -> str:

@@ -10,8 +10,8 @@ from verify.audits.verdicts import Check, Verdict, claim
 
 TRIVIAL = "trivial (a constant classifier)"
 GLOBAL = "global"
-# The mixed-integer solvers work to this relative accuracy, whatever the audit's tolerance.
-_CLOSED = 1e-6
+# The global searches work to this relative accuracy, whatever the audit's tolerance.
+CLOSED = 1e-6
 
 
 class Stationarity(StrEnum):
@@ -31,9 +31,9 @@ def excess(objective: float, lower: float) -> float:
     return (objective - lower) / lower
 
 
-def refutes(objective: float, lower: float, tolerance: float = _CLOSED) -> bool:
+def refutes(objective: float, lower: float, tolerance: float = CLOSED) -> bool:
     """Whether a point with this objective shows a solver's lower bound to be wrong."""
-    return excess(objective, lower) < -max(tolerance, _CLOSED)
+    return excess(objective, lower) < -max(tolerance, CLOSED)
 
 
 def vetted(
@@ -41,16 +41,21 @@ def vetted(
 ) -> GlobalInterval | None:
     """A solver's interval, held against the best point in hand, which becomes its upper end.
 
-    `best_known` is that point's objective by the caller's own count. A refuted bound becomes 0.
+    `best_known` is that point's objective by the caller's own count. A refuted claim falls back on
+    the verified bound, and that, if it is refuted too, on 0.
     """
     if interval is None:
         return None
+    if refutes(best_known, interval.verified, tolerance):
+        interval = replace(interval, verified=0.0, proof="", witness=None)
     lower, status = min(interval.lower, best_known), interval.status
+    verified = min(interval.verified, best_known)
     if math.isnan(lower) or refutes(best_known, interval.lower, tolerance):
-        lower, status = 0.0, Status.FAILED
-    elif status is Status.CONVERGED and excess(best_known, lower) > 2 * _CLOSED:
+        lower, status = verified, Status.FAILED
+    elif status is Status.CONVERGED and excess(best_known, lower) > 2 * CLOSED:
         status = Status.INACCURATE
-    return replace(interval, lower=lower, upper=best_known, coefficients=best_point, status=status)
+    ends = replace(interval, lower=lower, verified=verified, upper=best_known)
+    return replace(ends, coefficients=best_point, status=status)
 
 
 def grade(
@@ -62,23 +67,29 @@ def grade(
     tolerance: float = 1e-6,
     detail: str = "",
 ) -> str:
-    """The grade, such as "local minimiser (P-stationary, γ* = 0.3); global (HIGHS's claim)".
+    """The grade, such as "local minimiser (P-stationary, γ* = 0.3); global".
 
     Its parts, joined by "; ", are TRIVIAL if it applies, the stationarity with `detail` in
-    brackets, and what the interval's solver claims. Pass an interval that has been `vetted`.
+    brackets, what the verified bound shows, and what a solver claims beyond that. Pass an interval
+    that has been `vetted`.
     """
     words = [TRIVIAL] if trivial else []
     words.append(f"{stationarity} ({detail})" if detail else str(stationarity))
-    if (
-        interval is not None
-        and stationarity is not Stationarity.UNSETTLED
-        and not refutes(min(objective, interval.upper), interval.lower, tolerance)
-        and (above := excess(objective, interval.lower)) < math.inf
-    ):
-        distance = GLOBAL
+    if interval is None or stationarity is Stationarity.UNSETTLED:
+        return "; ".join(words)
+
+    def distance(lower: float) -> str:
+        above = excess(objective, lower)
+        if above == math.inf or refutes(min(objective, interval.upper), lower, tolerance):
+            return ""
         if above > tolerance or stationarity is Stationarity.NOT_STATIONARY:
-            distance = f"within {_percent_rounded_up(max(above, tolerance))}% of global"
-        words.append(f"{distance} ({claim(interval.solver)})")
+            return f"within {_percent_rounded_up(max(above, tolerance))}% of global"
+        return GLOBAL
+
+    proved, claimed = distance(interval.verified), distance(interval.lower)
+    words += [proved] if proved else []
+    if claimed and claimed != proved:
+        words.append(f"{claimed} ({claim(interval.solver)})")
     return "; ".join(words)
 
 
@@ -90,12 +101,13 @@ def quality_checks(
     best_known: float = math.inf,
     interval: GlobalInterval | None = None,
     tolerance: float = 1e-6,
+    slack: float = 0.0,
 ) -> tuple[Check, ...]:
     """The checks that keep a stationary answer from passing when something speaks against it.
 
     A trivial answer is inconclusive where a better point is known. `best_known` is the least
     objective that the caller has recounted from any other point, the interval's included.
-    `interval` is as its solver gave it.
+    `interval` is as its solver gave it. A recount may be below the truth by the share `slack`.
     """
     checks = []
     if trivial:
@@ -106,10 +118,11 @@ def quality_checks(
         name = "no better point than this constant classifier"
         checks.append(Check(name, equation, gain, tolerance, verdict, note))
     least = min(objective, best_known)
-    if interval is not None and refutes(least, interval.lower, tolerance):
+    if interval is not None and refutes(least, interval.lower, max(tolerance, slack)):
         above = excess(least, interval.lower)
+        bound = "the verified bound" if interval.is_verified else claim(interval.solver)
         note = (
-            f"{claim(interval.solver)} that no point is below {interval.lower:.9g} is wrong: "
+            f"{bound} that no point is below {interval.lower:.9g} is wrong: "
             f"one in hand has {least:.9g}"
         )
         name = "the exact bound is consistent"

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from verify.audits import answers
 from verify.audits.answers import S3VMAnswer
 from verify.audits.claims import assignment_check
 from verify.audits.grades import Stationarity, grade, quality_checks, vetted
+from verify.audits.s3vm_global import Enclosed
 from verify.audits.s3vm_references import S3VMReferences
 from verify.audits.subproblem import gap_check
 from verify.audits.verdicts import Audit, Check, Verdict
@@ -34,8 +35,9 @@ def audit_s3vm(
     tolerance: float,
     references: S3VMReferences,
     candidates: Sequence[S3VMAnswer] = (),
-    exact: float | None = None,
+    enclose: Callable[[Array], Enclosed] | None = None,
 ) -> Audit:
+    """`enclose` bounds the global optimum, starting from the best point in hand."""
     w = answers.coefficients(answer, problem.n_coefficients)
     if not np.isfinite(w).all():
         return answers.not_finite(SUBJECT, answer, w, str(Stationarity.NOT_STATIONARY))
@@ -48,10 +50,10 @@ def audit_s3vm(
     if trivial:
         rivals += _rivals_of_a_constant(problem, references)
     interval: GlobalInterval | None = None
-    if exact is not None:
-        start = _best(problem, [point.astype(float) for point in (w, *rivals)])
-        interval = cvxmodels.solve_s3vm_exactly(problem, exact, start=start)
-        rivals += [] if interval.coefficients is None else [interval.coefficients]
+    notes: tuple[str, ...] = ()
+    if enclose is not None:
+        interval, found, notes = enclose(_best(problem, [x.astype(float) for x in (w, *rivals)]))
+        rivals += found
     rival = _best(problem, [w, *rivals])
     best = s3vm.enclose_objective(problem, rival)
     beaten = objective.excess_over(best) > tolerance
@@ -70,11 +72,13 @@ def audit_s3vm(
         tolerance=tolerance,
     )
     interval = vetted(interval, rival, best.high, tolerance)
+    if beaten:
+        notes += (f"A point with the lower objective {best.value:.8g} is known.",)
     return Audit(
         subject=SUBJECT,
         checks=(*answers.status_checks(answer), critical, *claims, *quality),
         objective=value,
-        lower_bound=None if interval is None else interval.lower,
+        lower_bound=None if interval is None else interval.verified,
         better_point=rival if beaten and refutation is None else refutation,
         witness=witness,
         grade=grade(
@@ -92,7 +96,7 @@ def audit_s3vm(
             "tied coefficients": at_w.tied_coefficients,
             "best known objective": best.value,
         },
-        notes=(f"A point with the lower objective {best.value:.8g} is known.",) if beaten else (),
+        notes=notes,
     )
 
 

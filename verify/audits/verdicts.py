@@ -89,6 +89,20 @@ class BlockComparison:
         )
 
 
+def _described(interval: GlobalInterval) -> str:
+    """The first interval shown is the verified one. A solver's claim follows, as a claim."""
+    proved = f"The lower end is verified, by {interval.proof}."
+    claimed = (
+        f" A lower end of {interval.lower:.7g} is {claim(interval.solver)}, and is not verified."
+    )
+    return (
+        f"global optimum in [{interval.verified:.7g}, {interval.upper:.7g}] "
+        f"({interval.status if interval.is_verified else 'open'}, {interval.seconds:.1f} s). "
+        + (proved if interval.verified > 0 else "No lower bound above 0 was verified.")
+        + ("" if interval.is_verified else claimed)
+    )
+
+
 def claim(solver: str) -> str:
     """The words that go with every bound that only a solver vouches for."""
     return f"{solver}'s claim"
@@ -119,13 +133,12 @@ class Audit:
     Attributes:
         subject: what was judged, in a few words.
         objective: recomputed from the answer's coefficients.
-        lower_bound: a verified bound on the optimum, if one is known. Where there is an
-            `interval` it is that interval's lower end, and so only its solver's claim.
+        lower_bound: a verified bound on the optimum, if one is known; never a solver's claim.
         better_point: coefficients with a lower objective, if some are in hand.
         witness: the multipliers behind the bound on (18), or on an L0/1 answer's pattern.
         proved: whether the verdict on the coefficients was also proved in exact arithmetic.
         grade: for a nonconvex model, how good the answer is, in words.
-        interval: what an exact solver claims, if one was asked.
+        interval: around a nonconvex model's global optimum, if one was asked for.
         departure: the first block of a trace that is wrong, if any.
         departures: the first of each wrong block.
         slips: the formulas that the wrong blocks of a declared method follow.
@@ -165,16 +178,13 @@ class Audit:
     def remarks(self) -> Iterator[str]:
         """The sentences that go under the checks."""
         if interval := self.interval:
-            source = f"The lower end is {claim(interval.solver)}, and is not verified."
-            yield (
-                f"global optimum in [{interval.lower:.7g}, {interval.upper:.7g}] "
-                f"({interval.solver}, {interval.status}, {interval.seconds:.1f} s). "
-                + (source if interval.lower > 0 else "No lower bound was found.")
-            )
+            yield _described(interval)
         yield from self.notes
 
     def figures(self) -> dict[str, float]:
         """What was measured besides the checks."""
-        bound = f"lower bound ({claim(self.interval.solver)})" if self.interval else "lower bound"
-        facts = {"objective": self.objective, bound: self.lower_bound, **self.facts}
+        facts = {"objective": self.objective, "lower bound": self.lower_bound}
+        if (interval := self.interval) and not interval.is_verified:
+            facts[f"lower bound ({claim(interval.solver)})"] = interval.lower
+        facts |= self.facts
         return {name: value for name, value in facts.items() if value is not None}

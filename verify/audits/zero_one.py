@@ -13,9 +13,11 @@ from svmproblems.zero_one_records import MARGIN_TOLERANCE, ZeroOneResult
 from verify.audits import answers, grades
 from verify.audits.claims import objective_check
 from verify.audits.grades import Stationarity
+from verify.audits.intervals import Watcher
 from verify.audits.references import DEFAULT_TIME_LIMIT, References
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.audits.zero_one_evidence import PatternEvidence
+from verify.audits.zero_one_global import TreeSearch, enclose
 from verify.certificates import zero_one as certificates
 from verify.certificates.zero_one import ZeroOnePoint
 
@@ -34,6 +36,8 @@ def audit_zero_one(
     time_limit: float | None = DEFAULT_TIME_LIMIT,
     exact: float | None = None,
     candidates: Sequence[ZeroOneAnswer] = (),
+    search: TreeSearch | None = None,
+    progress: Watcher | None = None,
 ) -> Audit:
     """Whether the answer is a local minimiser, and so a KKT and P-stationary point, and how good.
 
@@ -46,8 +50,10 @@ def audit_zero_one(
         solver: the CVXPY reference for the fixed pattern; None calls none. If it falls short, the
             surest for this norm steps in, and then a method in rational arithmetic.
         time_limit: seconds for all those solves together.
-        exact: seconds for the mixed-integer model, which encloses the global optimum.
+        exact: seconds for enclosing the global optimum.
         candidates: other results or points, to be recounted and used as better points.
+        search, progress: who proposes a tree for `exact`, and who is told how far it has come.
+            Without a search, there is only the mixed-integer model's claim.
     """
     tolerance = answers.checked_tolerance(tolerance)
     coefficients = coefficients_of(problem, answer)
@@ -66,13 +72,15 @@ def audit_zero_one(
     for candidate in candidates:
         evidence.offer_point(coefficients_of(problem, candidate))
     evidence.settle()
-    claimed = None if exact is None else evidence.enclose(exact)
+    claimed, tree_checks, tree_notes = (
+        (None, [], []) if exact is None else enclose(evidence, exact, search, progress)
+    )
     best = evidence.best
-    interval = grades.vetted(claimed, best.coefficients, best.objective, tolerance)
+    interval = grades.vetted(claimed, best.coefficients, best.objective, _slack(evidence))
     better = evidence.refutation or (best if evidence.is_beaten else None)
 
     checks = [*_claims(point, answer, tolerance), *_local_checks(evidence)]
-    checks += [*_reference_checks(evidence), *_quality_checks(evidence, claimed)]
+    checks += [*_reference_checks(evidence), *_quality_checks(evidence, claimed), *tree_checks]
     constant = certificates.best_constant(problem).objective
     facts = {
         point.term.symbol: point.norm,
@@ -86,7 +94,7 @@ def audit_zero_one(
         subject=point.term.subject,
         checks=tuple(checks),
         objective=point.objective,
-        lower_bound=None if interval is None else interval.lower,
+        lower_bound=None if interval is None else interval.verified,
         better_point=None if better is None else better.coefficients,
         witness=Witness(
             point=coefficients,
@@ -98,13 +106,18 @@ def audit_zero_one(
         interval=interval,
         references=tuple(evidence.references.runs),
         facts=facts,
-        notes=tuple(_notes(evidence, constant)),
+        notes=(*tree_notes, *_notes(evidence, constant)),
     )
 
 
 def coefficients_of(problem: ZeroOneProblem, answer: ZeroOneAnswer) -> Array:
     given = answer.coefficients if isinstance(answer, ZeroOneResult) else answer
     return answers.vector("the answer", given, problem.n_coefficients)
+
+
+def _slack(evidence: PatternEvidence) -> float:
+    """A recount keeps rows that are just inside the margin, and so may undercut a true bound."""
+    return max(evidence.tolerance, 1.001 * evidence.point.term.power * evidence.point.margin)
 
 
 def _claims(point: ZeroOnePoint, answer: ZeroOneAnswer, tolerance: float) -> list[Check]:
@@ -175,6 +188,7 @@ def _quality_checks(
         best_known=evidence.best.objective,
         interval=interval,
         tolerance=tolerance,
+        slack=_slack(evidence),
     )
     closed = interval is not None and grades.excess(point.objective, interval.lower) <= tolerance
     unopposed = all(check.verdict is Verdict.PASS for check in checks)

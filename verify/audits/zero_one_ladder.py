@@ -48,7 +48,7 @@ def ladder(
 ) -> tuple[Rung, ...]:
     """The constant, the convex models of CVXPY, the answer, and the lower bounds.
 
-    The fixed pattern is the ramp's. `interval`, from an exact solve, adds the mixed-integer row.
+    The fixed pattern is the ramp's. `interval`, from an exact solve, adds its bounds.
     """
     from cvxmodels import zero_one, zero_one_exact
 
@@ -90,7 +90,10 @@ def ladder(
     relaxed = zero_one_exact.big_m_bound(problem, left(), coefficients_of(problem, best))
     least = np.nanmin([*(rung.objective for rung in rungs), interval.upper if interval else np.inf])
     rungs.append(_lower("big-M, relaxed", program, relaxed, math.nan, least))
-    if interval is not None:
+    if interval is not None and interval.witness is not None:
+        proved = replace(interval, lower=interval.verified)
+        rungs.append(_lower("search over rows", "tree", proved, interval.upper, least))
+    if interval is not None and not interval.is_verified:
         rungs.append(_lower("big-M, binary", f"MI{program}", interval, interval.upper, least))
     return tuple(rungs)
 
@@ -103,7 +106,7 @@ def _lower(name: str, kind: str, interval: GlobalInterval, objective: float, lea
     """A solver's bound, unless `least`, the best objective in hand, refutes it."""
     refuted = grades.refutes(least, interval.lower)
     return Rung(
-        name=f"{name} ({claim(interval.solver)})",
+        name=f"{name} ({'verified' if kind == 'tree' else claim(interval.solver)})",
         kind=kind,
         value=0.0 if refuted else interval.lower,
         bound="lower",

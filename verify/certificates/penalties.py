@@ -64,12 +64,18 @@ class _Box:
 
 
 class Separable:
-    """A sum over the coefficients. A subclass gives `value`, and h'(t) as `relief`."""
+    """A sum over the coefficients. A subclass gives p(t) as `each`, and h'(t) as `relief`."""
 
     polyhedral = False
 
     def __init__(self, record: terms.Penalty) -> None:
         self.record, self.slope = record, record.slope
+
+    def value(self, t: Array) -> float:
+        return float(self.each(t).sum())
+
+    def each(self, t: Array) -> Array:
+        raise NotImplementedError
 
     def relief(self, t: Array) -> Array:
         raise NotImplementedError
@@ -84,8 +90,8 @@ class Separable:
 class L1(Separable):
     polyhedral = True
 
-    def value(self, t: Array) -> float:
-        return float((self.slope * t).sum())
+    def each(self, t: Array) -> Array:
+        return self.slope * t
 
     def relief(self, t: Array) -> Array:
         return np.zeros_like(t)
@@ -95,8 +101,8 @@ class L1(Separable):
 class Capped(Separable):
     polyhedral = True
 
-    def value(self, t: Array) -> float:
-        return float(np.minimum(self.record.lam, self.slope * t).sum())
+    def each(self, t: Array) -> Array:
+        return np.minimum(self.record.lam, self.slope * t)
 
     def relief(self, t: Array) -> Array:
         return self.slope * (self.slope * t > self.record.lam)
@@ -111,9 +117,9 @@ class Capped(Separable):
 
 @PENALTIES.implements(terms.SCAD)
 class SCAD(Separable):
-    def value(self, t: Array) -> float:
+    def each(self, t: Array) -> Array:
         a, t = self.record.shape, np.minimum(t, self.record.shape * self.slope)
-        return float((self.slope * t - (t - self.slope).clip(0) ** 2 / (2 * (a - 1))).sum())
+        return self.slope * t - (t - self.slope).clip(0) ** 2 / (2 * (a - 1))
 
     def relief(self, t: Array) -> Array:
         return np.clip((t - self.slope) / (self.record.shape - 1), 0, self.slope)
@@ -121,9 +127,9 @@ class SCAD(Separable):
 
 @PENALTIES.implements(terms.MCP)
 class MCP(Separable):
-    def value(self, t: Array) -> float:
+    def each(self, t: Array) -> Array:
         t = np.minimum(t, self.record.shape * self.slope)
-        return float((t * (self.slope - t / (2 * self.record.shape))).sum())
+        return t * (self.slope - t / (2 * self.record.shape))
 
     def relief(self, t: Array) -> Array:
         return np.minimum(t / self.record.shape, self.slope)
@@ -131,8 +137,8 @@ class MCP(Separable):
 
 @PENALTIES.implements(terms.Log)
 class Log(Separable):
-    def value(self, t: Array) -> float:
-        return float((self.slope * self.record.shape * np.log1p(t / self.record.shape)).sum())
+    def each(self, t: Array) -> Array:
+        return self.slope * self.record.shape * np.log1p(t / self.record.shape)
 
     def relief(self, t: Array) -> Array:
         return self.slope * (t / (self.record.shape + t))
@@ -140,8 +146,8 @@ class Log(Separable):
 
 @PENALTIES.implements(terms.Exp)
 class Exp(Separable):
-    def value(self, t: Array) -> float:
-        return float(self.record.shape * self.relief(t).sum())
+    def each(self, t: Array) -> Array:
+        return self.record.shape * self.relief(t)
 
     def relief(self, t: Array) -> Array:
         return -self.slope * np.expm1(-t / self.record.shape)

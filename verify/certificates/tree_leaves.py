@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from svmproblems import ZeroOneProblem, validation
+from svmproblems import ZeroOneProblem, terms
 from svmproblems.validation import Array
 from svmproblems.witness_tree import TreePiece
 
@@ -38,7 +38,9 @@ def _least_l2(ratios: Array) -> Array:
     return 0.5 / (np.square(ratios).sum(axis=1) + _TINY)
 
 
-_LEAST_NORM: dict[str, Callable[[Array], Array]] = {"l1": _least_l1, "l2": _least_l2}
+_LEAST_NORM = terms.Registry[Callable[[Array], Array]]("The checker of trees")
+_LEAST_NORM.implements(terms.OneNorm)(lambda _: _least_l1)
+_LEAST_NORM.implements(terms.TwoNorm)(lambda _: _least_l2)
 
 
 class Rows:
@@ -52,7 +54,6 @@ class Rows:
     """
 
     def __init__(self, problem: ZeroOneProblem) -> None:
-        validation.choice("norm", problem.norm, tuple(_LEAST_NORM))
         X, y, costs = problem.X, problem.y, problem.costs
         with np.errstate(over="ignore"):
             self.signed = y[:, None] * (X - np.sort(X, axis=0)[(len(X) - 1) // 2])
@@ -62,7 +63,7 @@ class Rows:
         first = [seen.setdefault(key.tobytes(), i) for i, key in enumerate(keys)]
         total = np.minimum(np.bincount(first, costs, len(X)), _HUGE)
         self.costs = _down(total, np.bincount(first, minlength=len(X)))
-        self.least_norm = _LEAST_NORM[problem.norm]
+        self.least_norm = _LEAST_NORM(problem.norm_term)
 
 
 def leaf_bounds(rows: Rows, sides: NDArray[np.uint8], piece: TreePiece) -> Array:

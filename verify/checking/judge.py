@@ -1,5 +1,7 @@
 """One answer to one case: every audit that applies to it, and then the diagnosis."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,6 +10,7 @@ import numpy as np
 from svmproblems.exchange import Answer, Case, Trace
 from svmproblems.validation import Array
 from verify.audits.answers import checked_tolerance
+from verify.audits.intervals import Watcher
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.slips import Slip, distinct
 from verify.audits.verdicts import Audit, Verdict
@@ -18,7 +21,7 @@ from verify.checking.multipliers import judge_multipliers
 from verify.diagnosis.answers import EXPLAIN, Diagnosis
 from verify.diagnosis.formulas import wrong_formulas
 from verify.models import rules_for
-from verify.models.dispatch import audit_what_can_be
+from verify.models.dispatch import audit
 
 # An unexplained answer this close to the optimum may just be unfinished.
 _CLOSE = 0.05
@@ -26,13 +29,17 @@ _CLOSE = 0.05
 
 @dataclass(frozen=True, kw_only=True)
 class Judge:
-    """The options of `verify.audit`, and whether to look for the cause of a failure."""
+    """The options of `verify.audit`, and whether to look for the cause of a failure.
+
+    `watch` surrounds each audit, and gives its `progress`.
+    """
 
     tolerance: float = 1e-6
     solver: str = "CLARABEL"
     time_limit: float | None = DEFAULT_TIME_LIMIT
     exact: float | None = None
     diagnose: bool = True
+    watch: Callable[[], AbstractContextManager[Watcher | None]] = nullcontext
 
     def __post_init__(self) -> None:
         checked_tolerance(self.tolerance)
@@ -105,11 +112,10 @@ class _Work:
         problem, exact = self.case.problem, self.judge.exact
         if exact is not None and rules_for(problem).is_convex:
             self.notes.append("(18) is convex, so its certified gap is global without --exact.")
-        judged, left_out = audit_what_can_be(
-            problem, w, exact=exact, inner_solver=rules_for(problem).proposer(), **self.options
-        )
+        with self.judge.watch() as progress:
+            asked = {"inner_solver": rules_for(problem).proposer(), "progress": progress}
+            judged = audit(problem, w, exact=exact, **asked, **self.options)
         self.audits.append(judged)
-        self.notes += left_out
         self.judged = w, judged
         if judged.objective is not None and np.isfinite(w).all():
             claims = audit_claims(problem, w, answer, judged.objective, self.judge.tolerance)

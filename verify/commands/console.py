@@ -1,5 +1,6 @@
 """Output that survives any console or pipe, progress on a terminal, and Ctrl-C."""
 
+import functools
 import os
 import shutil
 import signal
@@ -7,10 +8,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import Any, TextIO
 
 from svmproblems import InputError
+from svmproblems.global_results import GlobalProgress
 from verify.reports.text import printable
 
 Announce = Callable[[str], None]
@@ -66,6 +68,19 @@ def progress() -> Iterator[Announce]:
     finally:
         finished.set()
         painter.join()
+
+
+@contextmanager
+def watching_a_search(announce: Announce) -> Iterator[Callable[[GlobalProgress], None]]:
+    """Show a global search's interval. Once it is under way, Ctrl-C ends only the search."""
+    with ExitStack() as stack:
+        take_ctrl_c = functools.cache(lambda: stack.enter_context(ctrl_c_raises()))
+
+        def watch(now: GlobalProgress) -> None:
+            take_ctrl_c()
+            announce(f"global optimum in [{now.lower:.6g}, {now.upper:.6g}]; Ctrl-C stops here")
+
+        yield watch
 
 
 def ctrl_c_ends_process() -> AbstractContextManager[None]:

@@ -145,7 +145,7 @@ def add_judging(
         "--exact",
         type=number(may_be_zero=True),
         metavar="SECONDS",
-        help="also bound each global optimum with a mixed-integer solver, for at most this long",
+        help="also search this long for a verified bound on each global optimum; Ctrl-C cuts it short",
     )
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from svmproblems import Problem
-from svmproblems.errors import UnsupportedError
+from svmproblems import Problem, validation
 from verify.audits.answers import checked_tolerance
+from verify.audits.intervals import Watcher
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.s3vm_references import InnerSolver
 from verify.audits.verdicts import Audit
@@ -23,6 +23,7 @@ def audit(
     exact: float | None = None,
     candidates: Sequence[Any] = (),
     inner_solver: InnerSolver | None = None,
+    progress: Watcher | None = None,
 ) -> Audit:
     """Judge an answer: pass, fail or inconclusive. No solver is trusted, the references included.
 
@@ -33,22 +34,14 @@ def audit(
         solver: the CVXPY reference, called only if what is in hand does not settle the verdict.
             None calls no reference.
         time_limit: seconds for all reference solves together.
-        exact: seconds for a mixed-integer solve that encloses a nonconvex model's global optimum.
+        exact: seconds for enclosing a nonconvex model's global optimum. Ctrl-C ends them early.
         candidates: other results or points for the same problem, to be verified and used as
             bounds and as better points.
         inner_solver: for the S3VM, a solver of (18) to ask for such a result before CVXPY is asked.
+        progress: called often during those seconds, with the interval so far.
     """
     tolerance = checked_tolerance(tolerance)
-    options = AuditOptions(tolerance, solver, time_limit, exact, candidates, inner_solver)
+    if exact is not None:
+        exact = validation.weight("the exact solver's time limit", exact, may_be_zero=True)
+    options = AuditOptions(tolerance, solver, time_limit, exact, candidates, inner_solver, progress)
     return rules_for(problem).audit(answer, options)
-
-
-def audit_what_can_be(problem: Problem, answer: Any, **options: Any) -> tuple[Audit, list[str]]:
-    """`audit`, but where no exact model takes this variant, a line says so and the rest is done."""
-    try:
-        return audit(problem, answer, **options), []
-    except UnsupportedError as error:
-        if options.get("exact") is None:
-            raise
-        options["exact"] = None
-        return audit(problem, answer, **options), [f"Left out: --exact ({error})."]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from svmproblems.validation import Array
+from verify.audits.intervals import Watcher
 from verify.audits.s3vm_references import InnerSolver
 from verify.audits.verdicts import Audit, Check
 from verify.models.small_rows import Entry
@@ -22,6 +23,7 @@ class AuditOptions(NamedTuple):
     exact: float | None
     candidates: Sequence[Any]
     inner_solver: InnerSolver | None
+    progress: Watcher | None
 
 
 class MultiplierConditions(NamedTuple):

@@ -11,6 +11,7 @@ from svmproblems.problems import underlying
 from svmproblems.validation import Array
 from verify.audits.claims import assignment_check
 from verify.audits.s3vm import audit_s3vm
+from verify.audits.s3vm_global import enclose
 from verify.audits.s3vm_references import InnerSolver, S3VMReferences
 from verify.audits.subproblem import audit_subproblem
 from verify.audits.verdicts import Audit, Check
@@ -83,9 +84,17 @@ class S3VMRules(_QuadraticRules[S3VMProblem]):
 
     def audit(self, answer: Any, options: AuditOptions) -> Audit:
         tolerance, references = options.tolerance, _references(options)
-        return audit_s3vm(
-            self.problem, answer, tolerance, references, options.candidates, options.exact
-        )
+        bounded = None
+        if options.exact is not None:
+            bounded = partial(
+                enclose,
+                self.problem,
+                options.exact,
+                solver=options.solver,
+                proposer=options.inner_solver or _solve_fast,
+                watcher=options.progress,
+            )
+        return audit_s3vm(self.problem, answer, tolerance, references, options.candidates, bounded)
 
     def stated_objective(self, w: Array, claimed: float, recounted: float) -> tuple[float, float]:
         return recounted, s3vm.enclose_objective(self.problem, w).noise

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from svmproblems import ZeroOneProblem, terms
+from svmproblems.global_results import GlobalResult
 from svmproblems.models import model_of
 from svmproblems.validation import Array
 from verify.audits.verdicts import Audit
@@ -46,7 +47,7 @@ class ZeroOneRules(Rules[ZeroOneProblem]):
 
     def audit(self, answer: Any, options: AuditOptions) -> Audit:
         wanted = {name: x for name, x in options._asdict().items() if name != "inner_solver"}
-        return audit_zero_one(self.problem, answer, **wanted)
+        return audit_zero_one(self.problem, answer, search=_search, **wanted)
 
     @property
     def matrices_equation(self) -> str:
@@ -80,3 +81,9 @@ class ZeroOneRules(Rules[ZeroOneProblem]):
         # Right multipliers sum to ‖w‖^p.
         right = point.term.power * point.norm
         return MultiplierConditions(point.term.kkt, residuals, lambda rho: rho.sum() / right)
+
+
+def _search(problem: ZeroOneProblem, seconds: float, **options: Any) -> GlobalResult:
+    import algorithms
+
+    return algorithms.solve_zero_one_exact(problem, seconds, **options)

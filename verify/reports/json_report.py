@@ -42,8 +42,10 @@ def _section(section: Section) -> dict[str, Any]:
 
 
 def _audit(audit: Audit) -> dict[str, Any]:
-    claimant = audit.interval.solver if audit.interval else None
+    interval = audit.interval
+    claimant = interval.solver if interval and not interval.is_verified else None
     fields = _fields(audit, without=("checks", "witness"))
+    fields["interval"] = interval and _fields(interval, without=("witness",))
     return {"verdict": audit.verdict, **fields, "lower_claimed_by": claimant}
 
 

@@ -29,6 +29,7 @@ def run(arguments: argparse.Namespace) -> Verdict:
         solver=backends.require(arguments.solver),
         time_limit=arguments.time_limit,
         exact=arguments.exact,
+        watch=lambda: console.watching_a_search(announce),
     )
     plan, proved = plans.of(arguments, judge), proofs.ProofFiles(arguments.tolerance)
     outputs = [arguments.csv, *(proofs.with_companions(arguments.proof) if arguments.proof else ())]

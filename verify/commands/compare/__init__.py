@@ -75,8 +75,6 @@ def _run(arguments: argparse.Namespace) -> Verdict:
     posed = ["s3vm", "l01"] if arguments.model == "both" else [arguments.model]
     options.require_used(arguments, posed)
     backends.require(arguments.solver)
-    if arguments.exact is not None and arguments.model != "l01":
-        backends.require("SCIP")
     with console.progress() as announce:
         announce("reading the data")
         split = options.load_split(arguments)

@@ -10,7 +10,7 @@ from svmproblems.datasets import Split
 from svmproblems.models import model_of
 from svmproblems.validation import Array
 from verify.audits.verdicts import Audit
-from verify.commands.console import Announce
+from verify.commands.console import Announce, watching_a_search
 from verify.commands.proofs import ProofFiles
 from verify.reports.record import Section
 
@@ -73,10 +73,10 @@ class Comparison:
         self.account.unsupported |= dict.fromkeys(lines)
 
     def audit(self, problem: Problem, answer: Any, share: float, **options: Any) -> Audit:
-        from verify.models.dispatch import audit_what_can_be
+        from verify.models.dispatch import audit
 
-        judged, left_out = audit_what_can_be(problem, answer, **options, **self.judging(share))
-        self.leave_out(*left_out)
+        with watching_a_search(self.announce) as progress:
+            judged = audit(problem, answer, progress=progress, **options, **self.judging(share))
         return self.charged(judged)
 
     def proved(self, problem: Problem, w: Array, audit: Audit) -> Audit:

@@ -112,7 +112,7 @@ def _ladder(
         job.account.record(_LADDER, None, str(error))
         return (), (f"The relaxations were not run: {error}",)
     for rung in rungs:
-        if not rung.kind.startswith("MI"):  # it has its own time, and an open interval is a result
+        if not rung.kind.startswith(("MI", "tree")):  # --exact has its own time
             job.account.spent += rung.seconds
             job.account.record(_LADDER, rung.status)
     there = f"{problem.norm_term.equation} there"
