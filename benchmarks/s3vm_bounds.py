@@ -14,7 +14,7 @@ from svmproblems import datasets
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("names", nargs="*", default=["iris", "seeds", "hepatitis", "heart"])
+    add("names", nargs="*", default=["iris", "hepatitis", "heart"])
     add("--seconds", type=float, default=10.0)
     add("--rows", type=int, help="keep only this many unlabeled rows")
     add("--surface", default="full")
@@ -24,11 +24,12 @@ def main() -> None:
     settings = {name: getattr(arguments, name) for name in ("surface", "penalty", "loss")}
     print("| Set | Unlabeled | Coefficients | First bound | Verified | Claimed | Best point | s |")
     for name in arguments.names:
-        problem = datasets.load(name).standardised().split(0.1, seed=0).s3vm_problem(**settings)
+        problem = datasets.split(datasets.load(name).standardised()).s3vm_problem(**settings)
         problem = replace(problem, X_unlabeled=problem.X_unlabeled[: arguments.rows])
         fit = algorithms.solve_s3vm(problem)
         first, last = (verify.audit(problem, fit, exact=s).interval for s in (0, arguments.seconds))
-        assert first is not None and last is not None
+        assert first is not None
+        assert last is not None
         claimed = "" if last.is_verified else f"{last.lower:.4g}"
         print(
             f"| {name} | {problem.n_unlabeled} | {problem.n_coefficients} | {first.verified:.4g} "

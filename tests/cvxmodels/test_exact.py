@@ -118,9 +118,9 @@ def stored(name):
 @pytest.mark.parametrize(
     ("name", "optimum", "grade"),
     [
-        ("offset_global", 5.821092, "within 3.1% of global (SCIP's claim)"),
-        ("convex_exact", 0.6, "global (CLARABEL's claim)"),
-        ("huge_exact", 1.7e-11, "global (SCIP's claim)"),
+        ("offset_global", 5.821092, "within 3.1% of global"),
+        ("convex_exact", 0.6, "global"),
+        ("huge_exact", 1.7e-11, "global"),
     ],
 )
 def test_offsets_huge_columns_and_convex_models_close(name, optimum, grade):
@@ -163,9 +163,8 @@ def test_a_crash_of_scip_leaves_the_verdict_and_an_open_interval(monkeypatch):
 
     answer = cvxmodels.solve_s3vm(tiny())
     monkeypatch.setattr(SCIP, "solve_via_data", crash)
-    audit = verify.audit(tiny(), answer, exact=10)
-    assert (audit.verdict, audit.grade) == ("pass", "local minimiser")
-    assert (audit.interval.lower, audit.interval.status) == (0, Status.FAILED)
+    interval = cvxmodels.solve_s3vm_exactly(tiny(), 10, start=answer.w)
+    assert (interval.lower, interval.status) == (0, Status.FAILED)
 
 
 @needs_scip
@@ -222,10 +221,9 @@ def test_a_bound_above_a_real_point_is_thrown_away(monkeypatch):
 def test_without_scip_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setattr(backends, "installed", lambda solver: solver != "SCIP")
     with pytest.raises(MissingExtraError, match=r"pip install .*\[exact\]"):
-        verify.audit(pencil_problem(), [0, 1, 0], exact=1)
+        cvxmodels.solve_s3vm_exactly(pencil_problem(), 1)
 
 
-@needs_scip
 def test_the_audit_grades_local_and_global_minimisers():
     """The row at x = 2 belongs with +1, but a surface that bends down can hold it at −1."""
     problem = pencil_problem(unlabeled=[[2.0]], c1=10, c2=10)
@@ -235,8 +233,8 @@ def test_the_audit_grades_local_and_global_minimisers():
     assert audit.grade.startswith("local minimiser; within ")
     assert audit.lower_bound == audit.interval.lower < audit.objective
     best = verify.audit(problem, audit.better_point, exact=10)
-    assert best.grade == "local minimiser; global (SCIP's claim)"
-    assert verify.audit(problem, local, exact=0).grade == "local minimiser"
+    assert best.grade == "local minimiser; global"
+    assert verify.audit(problem, local, exact=0).lower_bound < best.lower_bound
 
 
 @needs_scip

@@ -4,6 +4,7 @@ import heapq
 import itertools
 import math
 import time
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 import cvxmodels
 from cvxmodels import backends
 from cvxmodels.exact_terms import require_terms
+from cvxmodels.semidefinite import propose, setup_seconds
 from svmproblems import GlobalInterval, MissingExtraError, S3VMProblem, Status, TooLargeError
 from svmproblems.errors import UnsupportedError
 from svmproblems.global_results import GlobalProgress
@@ -19,11 +21,12 @@ from verify.audits.answers import offer_all
 from verify.audits.grades import CLOSED
 from verify.audits.intervals import Watcher, combined
 from verify.audits.s3vm_references import InnerSolver, S3VMReferences
-from verify.certificates import s3vm
+from verify.certificates import s3vm, semidefinite
 from verify.certificates.gap import Bracket
 from verify.certificates.relaxation import Region
 
 _MOST_OPEN_BYTES = 300e6
+_MOST_SEMIDEFINITE_ENTRIES = 5e6  # CVXPY needs some hundred bytes for each
 _FIRST_SECONDS = 10.0  # that references may spend on the first bound, however short the limit
 
 
@@ -45,24 +48,32 @@ def enclose(
     watcher: Watcher | None,
 ) -> Enclosed:
     """`proposer`, and then `solver`, are asked for the regions' multipliers."""
-    obstacle = _obstacle(problem)
+    obstacle, notes = _obstacle(problem), list[str]()
     search = RegionSearch(problem, start, solver, proposer)
-    proved = search.run(seconds if obstacle else seconds / 2, watcher)
-    if proved.status in (Status.CONVERGED, Status.INTERRUPTED) or not seconds:
-        return Enclosed(proved, [search.point])
-    if not obstacle:
-        try:
-            left = max(seconds - proved.seconds, 0.0)
-            claimed = cvxmodels.solve_s3vm_exactly(problem, left, start=search.point)
-        except TooLargeError as error:
-            obstacle = str(error)
-        except KeyboardInterrupt:
-            return Enclosed(search.interval(Status.INTERRUPTED), [search.point])
-        else:
-            points = [x for x in (search.point, claimed.coefficients) if x is not None]
-            notes = ("SCIP failed on this model.",) if claimed.status is Status.FAILED else ()
-            return Enclosed(combined(proved, claimed), points, notes)
-    return Enclosed(proved, [search.point], (f"SCIP gave no bound: {obstacle.rstrip('.')}.",))
+    ours, left = (
+        backends.countdown(seconds if obstacle else seconds / 2),
+        backends.countdown(seconds),
+    )
+    claimed = None
+    try:
+        if semidefinite.applies(problem) and solver is not None and seconds:
+            search.run(ours() / 10, watcher)
+            notes += [] if search.is_closed else search.try_semidefinite(ours())
+        status = search.run(ours(), watcher)
+        if not (search.is_closed or obstacle) and seconds:
+            try:
+                claimed = cvxmodels.solve_s3vm_exactly(problem, left(), start=search.point)
+            except TooLargeError as error:
+                obstacle = str(error)
+    except KeyboardInterrupt:
+        status = Status.INTERRUPTED
+    if claimed is not None and claimed.status is Status.FAILED:
+        obstacle = "it failed on this model"
+    if obstacle and not search.is_closed:
+        notes.append(f"SCIP gave no bound: {obstacle.rstrip('.')}.")
+    found = [] if claimed is None or claimed.coefficients is None else [claimed.coefficients]
+    interval = replace(combined(search.interval(status), claimed), seconds=search.seconds)
+    return Enclosed(interval, [search.point, *found], tuple(notes))
 
 
 def _obstacle(problem: S3VMProblem) -> str:
@@ -87,49 +98,65 @@ class RegionSearch:
         self.problem, self._solver, self._proposer = problem, solver, proposer
         self.point, self.upper = start, s3vm.enclose_objective(problem, start).high
         self._order, self._started = itertools.count(), time.perf_counter()
+        self._whole = Region.whole(problem, self.upper)
         # A region waits with its parent's bound, and stays until its own parts are in its place.
-        self._open = [(0.0, next(self._order), Region.whole(problem))]
-        self._least_closed, self._solved = math.inf, 0
+        self._open = [(0.0, next(self._order), self._whole)]
+        self._least_closed, self._solved, self._semidefinite = math.inf, 0, 0.0
 
     @property
     def lower(self) -> float:
-        return min(self._least_closed, self._open[0][0] if self._open else math.inf)
+        waiting = self._open[0][0] if self._open else math.inf
+        return max(min(self._least_closed, waiting), self._semidefinite)
 
-    def run(self, seconds: float, watcher: Watcher | None = None) -> GlobalInterval:
-        """The first region is bounded whatever the limit. At Ctrl-C it returns what it has."""
-        left = backends.countdown(seconds)
-        most = _MOST_OPEN_BYTES / (
-            1000 + 8 * self.problem.n_rows + 32 * self.problem.n_coefficients
-        )
-        try:
-            while self._open and not self._is_closed(self._open[0][0]):
-                if self._solved and not left():
-                    return self.interval(Status.TIME_LIMIT)
-                if len(self._open) > most:
-                    return self.interval(Status.ITERATION_LIMIT)
-                self._advance(left() if self._solved else max(left(), _FIRST_SECONDS))
-                if watcher is not None:
-                    watcher(GlobalProgress(self.lower, self.upper, self._solved, self._seconds()))
-        except KeyboardInterrupt:
-            return self.interval(Status.INTERRUPTED)
-        return self.interval(Status.INACCURATE)
+    @property
+    def is_closed(self) -> bool:
+        return self.upper <= self.lower * (1 + CLOSED)
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self._started
+
+    def run(self, seconds: float, watcher: Watcher | None = None) -> Status:
+        """Go on, and say why it stopped. The first region is bounded whatever the limit."""
+        left, problem = backends.countdown(seconds), self.problem
+        most = _MOST_OPEN_BYTES / (1000 + 8 * problem.n_rows + 32 * problem.n_coefficients)
+        while self._open and not self._is_closed(self._open[0][0]):
+            if self._solved and not left():
+                return Status.TIME_LIMIT
+            if len(self._open) > most:
+                return Status.ITERATION_LIMIT
+            self._advance(left() if self._solved else max(left(), _FIRST_SECONDS))
+            if watcher is not None:
+                watcher(GlobalProgress(self.lower, self.upper, self._solved, self.seconds))
+        return Status.INACCURATE
+
+    def try_semidefinite(self, seconds: float) -> list[str]:
+        """Raise the bound by the dual SDP, or say why not."""
+        problem, penalty = self.problem, self._whole.minorant
+        entries = (problem.n_unlabeled + 20) * problem.n_coefficients**2
+        if entries > _MOST_SEMIDEFINITE_ENTRIES:
+            return ["The semidefinite bound was left out: too large."]
+        if (setup := setup_seconds(problem)) >= seconds:
+            return ["The semidefinite bound was left out: too large for the time limit."]
+        with np.errstate(all="ignore"):
+            dual = semidefinite.SemidefiniteDual(problem, penalty)
+            matrices = dual.curvature, dual.pull, dual.B, dual.costs, penalty.slope
+            if (proposal := propose(*matrices, seconds - setup / 2)) is not None:
+                self._semidefinite = dual.bound(*proposal)
+        return [] if self._semidefinite else ["The semidefinite bound could not be verified."]
 
     def interval(self, if_open: Status) -> GlobalInterval:
-        closed = self.upper <= self.lower * (1 + CLOSED)
         proof = f"{self._solved:,} convex relaxations" if self._solved > 1 else "a relaxation"
         return GlobalInterval(
             lower=self.lower,
             upper=self.upper,
             coefficients=self.point,
-            status=Status.CONVERGED if closed else if_open,
+            status=Status.CONVERGED if self.is_closed else if_open,
             solver="the search over regions",
-            seconds=self._seconds(),
+            seconds=self.seconds,
             verified=self.lower,
-            proof=proof,
+            proof="the semidefinite dual" if 0 < self._semidefinite == self.lower else proof,
         )
-
-    def _seconds(self) -> float:
-        return time.perf_counter() - self._started
 
     def _is_closed(self, bound: float) -> bool:
         return self.upper <= bound * (1 + CLOSED / 2)

@@ -5,6 +5,7 @@ penalty's choices, and charges a weighted ℓ1 norm plus a constant. What is lef
 (18), whose bound `gap` verifies. The first region is the labeled-only relaxation.
 """
 
+import contextlib
 import functools
 import math
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ import numpy as np
 from svmproblems import S3VMProblem, Subproblem, terms
 from svmproblems.validation import Array
 from verify.certificates import s3vm, surface
+from verify.certificates.curvature import Curvature
 from verify.certificates.losses import LOSSES
 from verify.certificates.penalties import PENALTIES, Separable
 from verify.certificates.selection import best_selection
@@ -33,6 +35,9 @@ class Minorant(Protocol):
     @property
     def constant(self) -> float: ...
 
+    def within(self, most: Array) -> "Minorant":
+        """For the part where |w| <= most."""
+
     def unpaid(self, t: Array) -> Array:
         """By coefficient, what a split at |w| = t could gain."""
 
@@ -49,6 +54,9 @@ class Convex:
 
     def __init__(self, record: terms.Penalty) -> None:
         self.slope = record.slope
+
+    def within(self, most: Array) -> Self:
+        return self
 
     def unpaid(self, t: Array) -> Array:
         return np.zeros_like(t)
@@ -75,29 +83,29 @@ class Chords:
     def _each(self, t: Array) -> Array:
         return cast(Separable, PENALTIES(self.record)).each(t)
 
+    def within(self, most: Array) -> Self:
+        return type(self)(self.record, np.minimum(self.ends, most))
+
     def unpaid(self, t: Array) -> Array:
-        inside = (self.ends[0] < t) & (t < self.ends[1])
-        return inside * (self._each(t) - self._offsets - self.slope * t)
+        inside = (self.ends[0] < self._cuts(t)) & (self._cuts(t) < self.ends[1])
+        return np.where(inside, self._each(t) - self._offsets - self.slope * t, 0.0)
 
     def split(self, j: int, t: Array) -> tuple[Self, Self]:
         below, above = self.ends.copy(), self.ends.copy()
-        below[1, j] = above[0, j] = self._cut(j, t)
+        below[1, j] = above[0, j] = self._cuts(t)[j]
         return type(self)(self.record, below), type(self)(self.record, above)
 
-    def _cut(self, j: int, t: Array) -> float:
-        return float(t[j])
+    def _cuts(self, t: Array) -> Array:
+        return t
 
 
 @MINORANTS.implements(terms.Capped)
 class CappedChords(Chords):
     """One cut at the kink leaves two exact pieces."""
 
-    def unpaid(self, t: Array) -> Array:
-        uncut = (self.ends[0] == 0) & (self.ends[1] == np.inf)
-        return uncut * self._each(t)
-
-    def _cut(self, j: int, t: Array) -> float:
-        return min(self.record.lam / float(self.record.slope[j]), 1e300)
+    def _cuts(self, t: Array) -> Array:
+        slope = self.record.slope
+        return np.divide(self.record.lam, slope, out=np.zeros(len(slope)), where=slope > 0)
 
 
 @MINORANTS.implements(terms.TopK)
@@ -112,6 +120,9 @@ class Exemptions:
         self._left = int(min(record.shape, len(free))) - int((free > 0).sum())
         self.free = free if self._left else np.where(free > 0, 1.0, -1.0)
         self.slope = record.slope * (self.free < 0)
+
+    def within(self, most: Array) -> Self:
+        return self
 
     def unpaid(self, t: Array) -> Array:
         size = self.record.slope * t * (self.free == 0)
@@ -132,9 +143,13 @@ class Region:
     minorant: Minorant
 
     @classmethod
-    def whole(cls, problem: S3VMProblem) -> Self:
+    def whole(cls, problem: S3VMProblem, upper: float) -> Self:
+        """It holds every surface with an objective of at most `upper`, which bounds ½ w'Gw."""
+        most = np.full(problem.n_coefficients, np.inf)
+        with np.errstate(all="ignore"), contextlib.suppress(np.linalg.LinAlgError):
+            most = np.fmin(Curvature(problem).reach * np.sqrt(2 * upper) + _UNDERFLOW, most)
         classes = _completed(problem, np.zeros(problem.n_unlabeled))
-        return cls(problem, classes, MINORANTS(problem.penalty_term))
+        return cls(problem, classes, MINORANTS(problem.penalty_term).within(most))
 
     def subproblem(self) -> Subproblem:
         convex = _with_slopes(self.problem, self.minorant.slope.tobytes())

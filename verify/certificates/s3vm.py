@@ -61,6 +61,7 @@ def by_row(step: ConvexStep, values: Array) -> Array:
     return np.asarray(np.bincount(step.row, values), dtype=float)
 
 
+@functools.lru_cache(maxsize=1)
 def band_in_rows(problem: S3VMProblem) -> tuple[int, int]:
     """The fewest and the most unlabeled rows of class +1: the balance band, rounded outward."""
     low, high = (Fraction(share) * problem.n_unlabeled for share in problem.balance)

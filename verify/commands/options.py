@@ -145,7 +145,7 @@ def add_judging(
         "--exact",
         type=number(may_be_zero=True),
         metavar="SECONDS",
-        help="also search this long for a verified bound on each global optimum; Ctrl-C cuts it short",
+        help="also search this long, or until Ctrl-C, for a verified bound on each global optimum",
     )
 
 

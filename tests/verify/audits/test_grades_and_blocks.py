@@ -58,8 +58,8 @@ def test_any_point_in_hand_refutes_a_bound():
 
 
 def test_a_solvers_bound_is_shown_as_its_claim():
-    audit = Audit(subject="", checks=(), lower_bound=2, interval=interval(2))
-    assert audit.figures() == {"lower bound (SCIP's claim)": 2}
+    audit = Audit(subject="", checks=(), lower_bound=0, interval=interval(2))
+    assert audit.figures() == {"lower bound": 0, "lower bound (SCIP's claim)": 2}
     assert "SCIP's claim, and is not verified" in next(audit.remarks())
     assert Audit(subject="", checks=(), lower_bound=2).figures() == {"lower bound": 2}
 

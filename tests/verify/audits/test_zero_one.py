@@ -215,7 +215,7 @@ def test_the_exact_interval_grades_local_and_global_apart():
     assert best.grade.endswith("; global (HIGHS's claim)")
     assert local.verdict == "pass"
     assert local.grade.endswith("; within 120% of global (HIGHS's claim)")
-    assert local.lower_bound == pytest.approx(3)
+    assert (local.lower_bound, local.interval.lower) == (0, pytest.approx(3))
     assert local.better_point == pytest.approx([1, 0], abs=1e-7)
     assert "constant classifier is better" in local.notes[0]
     assert "global" not in audit_zero_one(line(2), [1, 0], exact=0).grade

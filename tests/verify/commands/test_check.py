@@ -57,7 +57,7 @@ def test_exact_grades_the_answer(run):
     write_case("line.json", case := suite.case("l01_separable"))
     np.savetxt("w.txt", trials.reference_answer(case).coefficients)
     audit = run("check line.json w.txt --exact 20").report["sections"][0]["audits"][0]
-    assert audit["grade"].endswith("; global (HIGHS's claim)")
+    assert audit["grade"].endswith("; global")
 
 
 def test_a_class_is_marked_in_one_table(run, w):

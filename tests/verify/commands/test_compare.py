@@ -195,23 +195,19 @@ def test_a_sample_keeps_a_label_of_a_rare_class():
 def test_exact_adds_the_interval_and_the_grade(compare):
     code, out, _, report = compare("iris --model l01 --exact 60")
     assert code == 0
-    assert report["sections"][0]["audits"][-1]["grade"].endswith("; global (HIGHS's claim)")
-    assert "MILP" in out
+    assert report["sections"][0]["audits"][-1]["grade"].endswith("; global")
+    assert "search over rows (verified)" in " ".join(out.split())
 
 
-def test_exact_encloses_the_s3vm(compare):
-    pytest.importorskip("pyscipopt")
+def test_exact_encloses_both_models_without_scip(compare, monkeypatch):
+    monkeypatch.setattr(backends, "installed", lambda solver: solver != "SCIP")
     iris = datasets.load("iris")
     name = save(iris.X[::8, :2], iris.y[::8])
-    audit = compare(f"{name} --model s3vm --exact 20").report["sections"][0]["audits"][0]
-    assert 0 < audit["interval"]["lower"] <= audit["objective"] * (1 + 1e-6)
-
-
-def test_exact_without_scip_says_what_to_install(compare, monkeypatch):
-    monkeypatch.setattr(backends, "installed", lambda solver: False)
-    code, _, err, _ = compare("iris --exact 1")
-    assert code == 2
-    assert "pip install" in err
+    sections = compare(f"{name} --norm l2 --exact 20").report["sections"]
+    for audit in (sections[0]["audits"][0], sections[-1]["audits"][-1]):
+        assert 0 < audit["interval"]["verified"] == audit["lower_bound"] <= audit["objective"]
+        assert audit["lower_claimed_by"] is None
+        assert "witness" not in audit["interval"]
 
 
 @pytest.mark.parametrize("model", ["s3vm", "l01"])
