@@ -27,6 +27,7 @@ from verify.certificates.relaxation import Region
 
 _MOST_OPEN_BYTES = 300e6
 _MOST_SEMIDEFINITE_ENTRIES = 5e6  # CVXPY needs some hundred bytes for each
+_MOST_SETTLINGS = 4
 _FIRST_SECONDS = 10.0  # that references may spend on the first bound, however short the limit
 
 
@@ -186,6 +187,11 @@ class RegionSearch:
             offer_all(bracket, [self._proposer(bracket.sub)])
         if bracket.point is None:
             references.solve(bracket, "a region")
-        if bracket.point is not None and not self._is_closed(region.bound(bracket.lower)):
-            references.settle(bracket, bracket.best, "a region")
+        # `settle` also stops at a better point, and the bound should be close to that one too.
+        for _ in range(_MOST_SETTLINGS):
+            if bracket.point is None or self._is_closed(region.bound(bracket.lower)):
+                break
+            references.settle(bracket, best := bracket.best, "a region")
+            if bracket.best is best:
+                break
         return bracket

@@ -75,7 +75,8 @@ class Chords:
         low, high = self.ends
         high = np.where(high < np.inf, high, low)  # with no end, the chord is flat
         first, last = (self._each(end) * (1 - _ROUNDING) for end in (low, high))
-        self.slope = ((last - first) / np.where(high > low, high - low, np.inf)).clip(0)
+        rise = (last - first).clip(0) * (1 - 2 * _ROUNDING)  # so that a chord from 0 has no offset
+        self.slope = rise / np.where(high > low, high - low, np.inf)
         steep = self.slope * (1 + _ROUNDING)
         self._offsets = np.minimum(first - steep * low, last - steep * high)
         self.constant = math.fsum(self._offsets) - _UNDERFLOW

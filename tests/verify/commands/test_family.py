@@ -94,7 +94,7 @@ def test_compare_says_what_cannot_take_a_variant_and_judges_the_rest(run, table)
     assert outcome.code == 0, outcome.out
     caveats = " ".join(outcome.report["caveats"])
     assert "Left out: DCA with sGS-ADMM" in caveats
-    assert "Left out: --exact" in caveats
+    assert outcome.report["sections"][0]["audits"][0]["lower_bound"] > 0
     assert "the classifier does not take" in caveats
     assert "follow --norm, add --model l01" in caveats
     assert [section["title"] for section in outcome.report["sections"]] == ["S3VM", "ℓ2 L0/1-SVM"]
