@@ -43,7 +43,7 @@ def iteration_limit(problem: ZeroOneProblem) -> int:
     m, n = problem.X.shape
     side = min(m, n)
     settling = side * (n + 10) * (4 + side / 25) + m * (n + 10) / _LONGEST_STRIDE * 4
-    most = REGULARISERS(problem.norm_term).most_iterations
+    most = REGULARISERS(problem.norm_term).most_iterations(m)
     return int(np.clip(_SETTLING_WORK / settling, _LEAST_ITERATIONS, most))
 
 

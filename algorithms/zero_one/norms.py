@@ -10,14 +10,9 @@ from svmproblems.zero_one_records import TwoNormState, ZeroOneState
 
 
 class Regulariser:
-    """‖w‖^power / power, where ‖·‖ is `size`, and its part in the ADMM.
-
-    Attributes:
-        most_iterations: of the ADMM by default, on the smallest problems.
-    """
+    """‖w‖^power / power, where ‖·‖ is `size`, and its part in the ADMM."""
 
     power: int
-    most_iterations: int
 
     def __init__(self, _: terms.Norm) -> None: ...
 
@@ -33,6 +28,10 @@ class Regulariser:
 
     def start(self, w: Array, **fields: Any) -> ZeroOneState:
         """The ADMM's first state."""
+        raise NotImplementedError
+
+    def most_iterations(self, rows: int) -> int:
+        """Of the ADMM by default, however cheap they are."""
         raise NotImplementedError
 
     def ridge(self, sigma: float) -> float:
@@ -53,7 +52,7 @@ REGULARISERS = terms.Registry[Regulariser]("The L0/1 solver")
 
 @REGULARISERS.implements(terms.OneNorm)
 class _SumOfMagnitudes(Regulariser):
-    power, most_iterations = 1, 200_000
+    power = 1
 
     def size(self, w: Array) -> float:
         return self.value(w)
@@ -63,6 +62,9 @@ class _SumOfMagnitudes(Regulariser):
 
     def start(self, w: Array, **fields: Any) -> ZeroOneState:
         return ZeroOneState(w=w, z=w.copy(), v=np.zeros_like(w), **fields)
+
+    def most_iterations(self, rows: int) -> int:
+        return 200_000
 
     def ridge(self, sigma: float) -> float:
         return 1.0
@@ -78,8 +80,7 @@ class _SumOfMagnitudes(Regulariser):
 
 @REGULARISERS.implements(terms.TwoNorm)
 class _HalfSquare(Regulariser):
-    # A run that lasts longer creeps: w and b take turns, and each turn moves them by about 1/σ.
-    power, most_iterations = 2, 15_000
+    power = 2
 
     def size(self, w: Array) -> float:
         with np.errstate(over="ignore"):
@@ -90,6 +91,10 @@ class _HalfSquare(Regulariser):
 
     def start(self, w: Array, **fields: Any) -> ZeroOneState:
         return TwoNormState(w=w, **fields)
+
+    def most_iterations(self, rows: int) -> int:
+        """A longer run creeps: w and b take turns, and each turn moves them by about 1/σ."""
+        return int(np.clip(5 * rows, 4_000, 15_000))
 
     def ridge(self, sigma: float) -> float:
         return 1 / sigma

@@ -104,7 +104,7 @@ class RampSearch(PatternSearch):
 
     def _solve_pattern(self, kept: Mask, bound: float) -> float:
         """The multipliers sum to the least norm, so weights of `bound` make the hinges exact."""
-        lp, weights = self._lp, bound * kept
+        lp, weights = self._lp, np.where(kept, bound, 0.0)
         lp.solve(weights)
         if (found := cost(lp.norm, lp.u, self._costs)) < self.objective * (1 - _SAME):
             lp.restore(lp.save())  # fresh factors
