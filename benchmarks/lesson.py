@@ -23,7 +23,8 @@ _CLICKS = ((0.5, 0.2), (0.6, 0.5), (0.45, 0.6))
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cpu", action="store_true")
-    in_cpu = parser.parse_args().cpu
+    parser.add_argument("only", nargs="*", metavar="EXHIBIT", help="such as fit (default: all)")
+    arguments = parser.parse_args()
     executable = shutil.which("chromium") or sys.exit("this needs chromium on the PATH")
     with browser.lesson() as (address, server), browser.chromium(executable) as chromium:
         visit, process = browser.Visit.open(chromium, address), psutil.Process(server.pid)
@@ -33,12 +34,15 @@ def main() -> None:
         def timed(move: Callable[[], float]) -> float:
             visit.page.wait_for_timeout(300)
             before, waited = sum(process.cpu_times()[:2]), move()
-            return 1000 * (sum(process.cpu_times()[:2]) - before) if in_cpu else waited
+            return 1000 * (sum(process.cpu_times()[:2]) - before) if arguments.cpu else waited
 
         controls = visit.page.locator("[data-control]").all()
         everything = []
         for name in [*(str(each.get_attribute("data-control")) for each in controls), "own.click"]:
-            times = [timed(move) for move in _moves(visit, *name.split("."))]
+            exhibit, key = name.split(".")
+            if arguments.only and exhibit not in arguments.only:
+                continue
+            times = [timed(move) for move in _moves(visit, exhibit, key)]
             everything += times
             print(f"{name:22} " + " ".join(f"{time:4.0f}" for time in times), flush=True)
     median, slowest = statistics.median(everything), max(everything)

@@ -105,8 +105,8 @@ def _() -> None:
     | Term | Formula | What it asks for | Convex? |
     |:--|:--|:--|:--|
     | [margin]{margin} | $\col{margin}{\frac{1}{2n} \sum_i \lVert Q x_i + b \rVert^2}$ | a gentle slope of $f$, so a wide margin | yes |
-    | [labeled]{labeled} | $\col{labeled}{C_1 \sum_{\text{labeled}} (1 - y_i f(x_i))_+}$ | labeled rows beyond the margin, on their own side | yes |
-    | [unlabeled]{unlabeled} | $\col{unlabeled}{C_2 \sum_{\text{unlabeled}} (1 - \lvert f(x_i) \rvert)_+}$ | other rows beyond the margin, on either side | no |
+    | [labeled]{labeled} | ${\col{labeled}{C_1 \sum_{\text{labeled}} (1 - y_i f(x_i))_+}}$ | labeled rows beyond the margin, on their own side | yes |
+    | [unlabeled]{unlabeled} | ${\col{unlabeled}{C_2 \sum_{\text{unlabeled}} (1 - \lvert f(x_i) \rvert)_+}}$ | other rows beyond the margin, on either side | no |
     | [penalty]{penalty} | $\col{penalty}{\sum_j \min(\lambda, \lambda_1 \lvert w_j \rvert)}$ | few nonzero coefficients | no |
 
     The margin term is a convex quadratic in $w$, so we write it
@@ -238,8 +238,10 @@ def _() -> None:
     page.text(r"""
     ## 3. DCA on data
 
-    For the whole model, taking the tangent of [h]{h} does two plain things. First, each unlabeled
-    row keeps only its lesser hinge. It is treated as labeled, with the *guess* $\hat y_i = \pm 1$,
+    For the whole model, taking the tangent of [h]{h} does two plain things. First, SQ count the
+    hinges $\eta$ and $\gamma$ as variables of their own, so the tangent of
+    $\col{h}{\max(\eta, \gamma)}$ is whichever is greater now. Subtracting it leaves each unlabeled
+    row with its lesser hinge. The row is treated as labeled, with the *guess* $\hat y_i = \pm 1$,
     the sign of its present $f(x_i)$ (SQ 15, 16). Second, each large coefficient gets a slope that
     cancels its penalty:
 
@@ -252,8 +254,8 @@ def _() -> None:
 
     $$\begin{aligned} \min_w \;\; & \col{margin}{\tfrac12 w^\top G w} + \col{penalty}{\lambda_1
     \|w\|_1} -
-    \col{h}{\bar w^\top w} + \col{labeled}{C_1 \textstyle\sum_{\text{labeled}} (1 - y_i f(x_i))_+}
-    \\
+    \col{h}{\bar w^\top w} \\
+    & + \col{labeled}{C_1 \textstyle\sum_{\text{labeled}} (1 - y_i f(x_i))_+} \\
     & + \col{unlabeled}{C_2 \textstyle\sum_{\text{unlabeled}} (1 - \hat y_i f(x_i))_+}
     \end{aligned} \tag{SQ 18}$$
 
@@ -262,8 +264,8 @@ def _() -> None:
     twice: by CVXPY, a general tool for convex problems, and by the paper's own method, sGS-ADMM,
     which is scene 4.
 
-    The coefficients refer to features rescaled to mean 0 and deviation 1, and the axes show the
-    original units. For two columns of your own, start the lesson with
+    By default the coefficients refer to features rescaled to mean 0 and deviation 1, and the axes
+    show the original units. For two columns of your own, start the lesson with
     `python -m verify.lesson FILE`.
     """)
     return
@@ -639,8 +641,10 @@ def _() -> None:
     balance the slope of the ℓ₁ norm, and with which the prox moves no row. With $z$ and $q$
     eliminated, that reads:
 
-    $$\sum_i \mu_i y_i x_i \in \col{penalty}{\partial \|b\|_1}, \quad \sum_i \mu_i y_i = 0, \quad
-    u_i = \col{count}{\operatorname{prox}_t(u_i + t \mu_i)} \tag{YG 17}$$
+    $$\begin{gathered} \sum_i \mu_i y_i x_i \in \col{penalty}{\partial \|b\|_1}, \quad \sum_i \mu_i
+    y_i = 0, \\
+    u_i = \col{count}{\operatorname{prox}_t(u_i + t \mu_i)} \text{ for each row} \end{gathered}
+    \tag{YG 17}$$
 
     The last condition gets harder as $t$ grows. A row that is given up must stay beyond the jump
     $\sqrt{2tC}$, and a row on the margin must keep $t \mu_i$ short of it. The largest step that
@@ -725,8 +729,8 @@ def _() -> None:
     `sin`, `cos` and `cosh`. Each variable stays between −3 and 3. With two variables, the pictures
     show level curves.
 
-    The *basin* of an end is the set of starts from which DCA reaches it. Each basin has its own
-    tint. We stop when a step is shorter than 0.0001.
+    An *end* is a point at which DCA stops. Its *basin* is the set of starts from which DCA reaches
+    it. Each basin has its own tint. We stop when a step is shorter than 0.0001.
 
     One $F$ has many decompositions. For any $\rho \ge 0$, adding the same bowl to both parts
     changes nothing in $F$:
@@ -808,9 +812,9 @@ def _() -> None:
     | log | $\lambda_1 \lvert w_j \rvert / (a + \lvert w_j \rvert)$ |
     | top-$K$ | $\lambda_1$ for the $K$ largest coefficients, and 0 for the rest |
 
-    The fit is the one that scene 3 opens on. Two circles around the origin need only $Q_{11}$,
-    $Q_{22}$ and $c$. Top-$K$ compares the coefficients with each other, so the left picture holds
-    the other five at 1.
+    The data and the other weights are those of 2circles in scene 3. Two circles around the origin
+    need only $Q_{11}$, $Q_{22}$ and $c$. Top-$K$ compares the coefficients with each other, so the
+    left picture holds the other five at 1.
     """)
     return
 
