@@ -37,8 +37,9 @@ def main() -> None:
             return 1000 * (sum(process.cpu_times()[:2]) - before) if arguments.cpu else waited
 
         controls = visit.page.locator("[data-control]").all()
+        names = dict.fromkeys(str(each.get_attribute("data-control")) for each in controls)
         everything = []
-        for name in [*(str(each.get_attribute("data-control")) for each in controls), "own.click"]:
+        for name in [*names, "own.click"]:
             exhibit, key = name.split(".")
             if arguments.only and exhibit not in arguments.only:
                 continue

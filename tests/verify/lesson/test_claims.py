@@ -220,10 +220,10 @@ def test_every_row_that_moves_is_in_sight_and_numbered():
 
 
 def test_every_misprint_is_offered_and_caught_and_the_corrected_method_is_not():
-    assert set(offered("misprint", "bug")) == {*MISPRINTS, None}
-    for bug, sigma in itertools.product(offered("misprint", "bug"), misprints.SIGMAS):
-        harmless = bug is None or (bug.key, sigma) == ("threshold-without-sigma", 1)
-        caption = misprints.judged(bug, sigma).caption
+    assert set(offered("misprint", "key")) == {*(bug.key for bug in MISPRINTS), None}
+    for key, sigma in itertools.product(offered("misprint", "key"), misprints.SIGMAS):
+        harmless = key is None or (key, sigma) == ("threshold-without-sigma", 1)
+        caption = misprints.judged(key, sigma).caption
         assert caption.startswith("No check fails" if harmless else "Caught")
 
 

@@ -118,7 +118,8 @@ WORDING = {
     ),
 }
 _BUGS = {bug.key: bug for bug in MISPRINTS}
-OPTIONS: dict[str, Bug | None] = {said.name: _BUGS[key] for key, said in WORDING.items()}
+# Keys, since a menu copies its values, and the caches would not know a copied bug.
+OPTIONS: dict[str, str | None] = {said.name: key for key, said in WORDING.items()}
 OPTIONS["none: sGS-ADMM as corrected"] = None
 _CORRECTED = Bug(key="none", name="", place="", printed="", correct="")
 # The blocks that get blamed, as the lesson knows them.
@@ -201,7 +202,8 @@ def update(bug: Bug, trace: Any, iteration: int, block: str) -> tuple[Array, Arr
     return method.FORMULAS[block](model, step.before, step.after), getattr(step.after, block)
 
 
-def judged(bug: Bug | None, sigma: float) -> View:
+def judged(key: str | None, sigma: float) -> View:
+    bug = None if key is None else _BUGS[key]
     run = bug or _CORRECTED
     has_answer, has_updates = run.case == Bug.case, not run.variants
     figure, axes = stage(1 + (has_answer and has_updates), 3.6)
@@ -273,7 +275,7 @@ def _draw_runs(ax: Axes, bug: Bug, sigma: float) -> None:
 MISPRINT = Exhibit(
     "misprint",
     {
-        "bug": Menu("misprint", OPTIONS, next(iter(OPTIONS))),
+        "key": Menu("misprint", OPTIONS, next(iter(OPTIONS))),
         "sigma": Menu("σ of the ADMMs", {f"{sigma:g}": sigma for sigma in SIGMAS}, "0.25"),
     },
     judged,
