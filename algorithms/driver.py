@@ -1,10 +1,10 @@
 """The one loop that owns limits, stopping and traces, for every iterative method."""
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Generic, Protocol
 
+from algorithms import clock
 from svmproblems import InputError, Status
 from svmproblems.traces import State, Transition
 
@@ -53,7 +53,7 @@ def drive(
     """Iterate until the method stops or a limit is reached. Tracing changes no number."""
     if max_iterations < 1:
         raise InputError(f"the iteration limit must be at least 1, not {max_iterations}")
-    started = time.perf_counter()
+    started = clock.now()
     transitions: list[Transition[State]] = []
     done, status = 0, None
     while status is None:
@@ -69,7 +69,7 @@ def drive(
             progress(done)
         if status is None and done == max_iterations:
             status = Status.ITERATION_LIMIT
-        if status is None and time_limit is not None and time.perf_counter() - started > time_limit:
+        if status is None and time_limit is not None and clock.now() - started > time_limit:
             status = Status.TIME_LIMIT
     return Run(state, status, done, tuple(transitions))
 

@@ -3,14 +3,13 @@
 import functools
 import inspect
 import itertools
-import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from algorithms import dca, driver, lift
+from algorithms import clock, dca, driver, lift
 from algorithms.blas import single_thread
 from algorithms.concave import Iterate
 from algorithms.newton import Newton
@@ -109,7 +108,7 @@ def solve_s3vm(
         status=best.status,
         iterations=end.k,
         solver=f"DCA with {end.inner.solver}" if end.inner else "DCA",
-        seconds=time.perf_counter() - runs.started,
+        seconds=clock.now() - runs.started,
         start=start,
         trace=end.steps,
     )
@@ -163,7 +162,7 @@ class _Runs:
         trace: bool,
         time_limit: float | None = None,
     ) -> None:
-        self.started, self.problem, self.time_limit = time.perf_counter(), problem, time_limit
+        self.started, self.problem, self.time_limit = clock.now(), problem, time_limit
         self.solve: dca.InnerSolver
         if callable(inner):
             self.rows, self.solve = lift.lift(problem), inner
@@ -177,7 +176,7 @@ class _Runs:
     def time_left(self) -> float | None:
         if self.time_limit is None:
             return None
-        return max(0.0, self.started + self.time_limit - time.perf_counter())
+        return max(0.0, self.started + self.time_limit - clock.now())
 
     def first_point(self, w0: Array | None) -> tuple[Iterate, SubproblemResult | None]:
         start = None

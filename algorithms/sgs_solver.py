@@ -2,13 +2,12 @@
 
 import itertools
 import math
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from algorithms import driver, lift, probe_cases, repeats, sgs_admm
+from algorithms import clock, driver, lift, probe_cases, repeats, sgs_admm
 from algorithms.blas import single_thread
 from algorithms.duality_gap import Gap, GapTest
 from algorithms.lifted_step import lifted
@@ -64,7 +63,7 @@ class SGSADMM:
         adapt: bool = True,
         trace: bool = False,
     ) -> SubproblemResult:
-        started = time.perf_counter()
+        started = clock.now()
         method = _Iterations(self, sub, tolerance, tau, adapt)
         start = method.start(warm_start, sigma)
         run = driver.drive(
@@ -84,7 +83,7 @@ class SGSADMM:
             status=self.gap.vouched(run.status, method.step),
             iterations=run.iterations,
             solver="sGS-ADMM",
-            seconds=time.perf_counter() - started,
+            seconds=clock.now() - started,
             mu=method.multipliers(v)[method.source],
             v=v.w,
             state=method.record(run.state),

@@ -2,6 +2,7 @@
 
 import warnings
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from algorithms.estimators import labels
 from algorithms.estimators.model_selection import labeled_for_scoring
 from algorithms.estimators.units import Polynomial, Units
-from svmproblems import Status
+from svmproblems import InputError, Status
 from svmproblems.quadric import Quadric
 from svmproblems.validation import Array
 
@@ -63,10 +64,12 @@ class SurfaceClassifier(ClassifierMixin, BaseEstimator, ABC):
         names = self._names()
         return [names[column] for column in self._polynomial().features_used()]
 
-    def formula(self, digits: int = 4) -> str:
-        """f in the caller's units and column names, one term a line."""
+    def formula(self, digits: int = 4, *, names: Sequence[str] | None = None) -> str:
+        """f in the caller's units, one term a line. `names` replace those of the columns."""
         check_is_fitted(self)
-        return self._polynomial().text(self._names(), digits)
+        if names is not None and len(names) != self.n_features_in_:
+            raise InputError(f"{len(names)} names for {self.n_features_in_} features")
+        return self._polynomial().text(self._names() if names is None else list(names), digits)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "result_")

@@ -1,12 +1,11 @@
 """The fast solver's rounds, put under the driver."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from algorithms import driver, lift
+from algorithms import clock, driver, lift
 from algorithms.blas import single_thread
 from algorithms.duality_gap import Gap, GapTest
 from algorithms.lifted_step import LiftedStep, lifted
@@ -53,7 +52,7 @@ class Newton:
         time_limit: float | None = None,
         progress: driver.Progress | None = None,
     ) -> SubproblemResult:
-        started, problem, done = time.perf_counter(), sub.problem, 0
+        started, problem, done = clock.now(), sub.problem, 0
         tolerance = validation.weight("tolerance", tolerance)
 
         def solve_directly(part: LiftedStep, guess: StepSolution | None) -> StepSolution:
@@ -63,7 +62,7 @@ class Newton:
                 method,
                 method.start(self.gap.sizes, guess),
                 max_iterations=max(max_iterations - done, 1) if done else max_iterations,
-                time_limit=time_limit and time_limit - (time.perf_counter() - started),
+                time_limit=time_limit and time_limit - (clock.now() - started),
                 progress=progress and (lambda rounds: progress(done + rounds)),
             )
             done += int(run.state.progress["rounds"][0])
@@ -90,8 +89,8 @@ class Newton:
             objective=gap.objective,
             status=self.gap.vouched(_confirmed(found.status, gap, tolerance), step),
             iterations=done,
-            solver="newton",
-            seconds=time.perf_counter() - started,
+            solver="the fast solver",
+            seconds=clock.now() - started,
             mu=mu,
         )
 

@@ -8,13 +8,12 @@ rises if only the constraints lag. Rarely, kept rows still circle through T; a s
 
 import itertools
 import math
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from algorithms import driver, probe_cases
+from algorithms import clock, driver, probe_cases
 from algorithms.zero_one.admm_steps import iterate, working_set
 from algorithms.zero_one.norms import REGULARISERS
 from algorithms.zero_one.objective import cost
@@ -196,7 +195,7 @@ def run_admm(
 
     `b_rows="all"` averages (22) over all rows, as printed: b then moves by only |T|/m a step.
     """
-    started = time.perf_counter()
+    started = clock.now()
     method = ZeroOneADMM(problem, sigma, eta, tolerance, b_rows)
     run = driver.drive(
         method,
@@ -212,7 +211,7 @@ def run_admm(
         status=run.status,
         iterations=run.iterations,
         tolerance=tolerance,
-        seconds=time.perf_counter() - started,
+        seconds=clock.now() - started,
         residuals=tuple(method.residuals),
         # What follows a breakdown, which the status reports, is no iteration.
         trace=tuple(step for step in run.trace if math.isfinite(step.after.b)),

@@ -1,12 +1,12 @@
 """The whole solver: ADMM, finish, search."""
 
 import math
-import time
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from algorithms import clock
 from algorithms.blas import single_thread
 from algorithms.driver import Progress
 from algorithms.zero_one.admm import TOLERANCE, run_admm
@@ -52,7 +52,7 @@ def solve_zero_one(
     seed = int(validation.weight("seed", seed, may_be_zero=True))
     if time_limit is not None and time_limit != math.inf:
         time_limit = validation.weight("time_limit", time_limit, may_be_zero=True)
-    started = time.perf_counter()
+    started = clock.now()
     rows, priced = problem.costs > 0, problem
     if not rows.all():
         priced = replace(problem, X=problem.X[rows], y=problem.y[rows], c=problem.costs[rows])
@@ -81,7 +81,7 @@ def solve_zero_one(
             done += 1
             if progress is not None:
                 progress(done)
-            timed_out = time_limit is not None and time.perf_counter() - started > time_limit
+            timed_out = time_limit is not None and clock.now() - started > time_limit
             return timed_out
 
         if effort > 0 and not timed_out:
@@ -96,7 +96,7 @@ def solve_zero_one(
         objective=objective(problem, search.coefficients),
         status=Status.TIME_LIMIT if timed_out else status,
         solver=search.name,
-        seconds=time.perf_counter() - started,
+        seconds=clock.now() - started,
         rho=rho,
         admm=admm,
         stages=stages,

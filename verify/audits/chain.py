@@ -12,6 +12,7 @@ from svmproblems.traces import Transition
 from svmproblems.zero_one_records import ROWS
 from verify.audits import answers
 from verify.audits.blocks import block_check, compare_block
+from verify.audits.display import counted
 from verify.audits.verdicts import BlockComparison, Check
 
 CARRIED = "(carried over)"
@@ -59,7 +60,7 @@ def links(
 def chain_check(comparisons: Sequence[BlockComparison]) -> list[Check]:
     """A trace with no two consecutive iterations has no such check."""
     found = [each for each in comparisons if each.equation == CARRIED]
-    note = f"{len({(each.place, each.iteration) for each in found})} links"
+    note = counted(len({(each.place, each.iteration) for each in found}), "link")
     return [block_check("each iteration starts where the last ended", "", found, note)] * bool(
         found
     )

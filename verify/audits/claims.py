@@ -38,7 +38,5 @@ def assignment_check(claimed: ArrayLike, at_w: Subdifferential) -> Check:
         return Check.at_most(name, "(11)", len(wrong), 0, note)
     count = int(positive.sum())
     surplus = max(permitted.least - count, count - permitted.most, 0)
-    note = (
-        f"{count} rows are positive, not {permitted.least} to {permitted.most}" if surplus else ""
-    )
+    note = f"positive rows: {count}, not {permitted.least} to {permitted.most}" if surplus else ""
     return Check.at_most(name, "(11)", surplus, 0, note)

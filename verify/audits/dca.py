@@ -15,6 +15,7 @@ from verify.audits import answers
 from verify.audits.blocks import block_check, compare_block, first_departure
 from verify.audits.chain import checked
 from verify.audits.claims import objective_check
+from verify.audits.display import counted
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.s3vm_references import InnerSolver, S3VMReferences
 from verify.audits.second_opinion import SecondOpinion
@@ -101,7 +102,7 @@ def audit_dca(
     _consult(references, solves)
     solved = [_solve_comparison(solve) for solve in solves]
     opinion = _second_opinion(solves, str(references.solver), tolerance)
-    count = f"{len(steps)} steps"
+    count = counted(len(steps), "step")
     checks = [
         block_check("each linearisation is a subgradient", "(15)-(17)", slopes, count),
         block_check("each step solves (18): certified gap", "(18)", solved, count),

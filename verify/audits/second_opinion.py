@@ -11,6 +11,7 @@ import numpy as np
 
 from svmproblems.validation import Array
 from verify.audits.blocks import block_check
+from verify.audits.display import counted
 from verify.audits.verdicts import BlockComparison, Check, Verdict
 
 _ROUNDING = 1e-13
@@ -81,7 +82,8 @@ class SecondOpinion:
 
     @property
     def _tally(self) -> str:
-        said = f"{len(self.compared)} of {self.asked} {self.what}, on {self.solver}"
+        asked = counted(self.asked, self.what.removesuffix("s"))
+        said = f"{len(self.compared)} of {asked}, on {self.solver}"
         if self.no_better:
             said += f"; at {self.no_better} both derivations find its point no better"
         if self.unsolved:

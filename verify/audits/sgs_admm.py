@@ -20,6 +20,7 @@ from svmproblems.traces import SGSState, Transition
 from svmproblems.validation import Array
 from verify.audits import answers, chain, pinning
 from verify.audits.blocks import block_check, compare_block, first_departure
+from verify.audits.display import counted
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.s3vm_references import S3VMReferences
 from verify.audits.second_opinion import SecondOpinion, nudged, resolution
@@ -86,12 +87,13 @@ def _audit(
     own, helped = list(replay.samples), ""
     if probe and replay.ledger.idle and not first_departure(replay.comparisons):
         helped = (
-            f"; {', '.join(replay.ledger.idle)} with {len(probe[1])} iterations on a probe case"
+            f"; {', '.join(replay.ledger.idle)} with {counted(len(probe[1]), 'iteration')} "
+            "on a probe case"
         )
         replay.add("the probe, ", *probe)
     departure, count = first_departure(replay.comparisons), len(replay.samples)
     blocks = [each for each in replay.comparisons if each.equation != chain.CARRIED]
-    note = f"{len(blocks)} updates in {count} iterations, by optimality conditions"
+    note = f"{len(blocks)} updates in {counted(count, 'iteration')}, by optimality conditions"
     checks = [block_check("each sGS-ADMM block is its argmin", "(24)-(33)", blocks, note)]
     notes: list[str] = []
     if own:

@@ -9,7 +9,7 @@ from typing import Self
 from svmproblems import GlobalInterval, Status
 from svmproblems.validation import Array
 from svmproblems.witness import Witness
-from verify.audits.display import templates
+from verify.audits.display import counted, seconds, templates
 from verify.audits.slips import Slip
 
 
@@ -29,7 +29,13 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Check:
-    """One measured value against its tolerance. `note` says what a reader should make of it."""
+    """One measured value against its tolerance.
+
+    Attributes:
+        name: what holds if it passes. Programs can rely on it.
+        note: what a reader should make of it.
+        said: what happened, in a sentence that reports show in place of the name.
+    """
 
     name: str
     equation: str
@@ -37,6 +43,14 @@ class Check:
     tolerance: float
     verdict: Verdict
     note: str = ""
+    said: str = ""
+
+    def shown_figures(self) -> tuple[str, str]:
+        """The value and the tolerance. A check that is only true or false has neither."""
+        if self.tolerance == 0 and not 0 < abs(self.value) < 1:
+            return "", ""
+        value = "-" if math.isnan(self.value) else f"{self.value:.3g}"
+        return value, "-" if math.isnan(self.tolerance) else f"{self.tolerance:.4g}"
 
     @classmethod
     def at_most(
@@ -50,11 +64,27 @@ class Check:
     @classmethod
     def converged(cls, solver: str, status: Status, iterations: int) -> Self:
         """The solver's own word. It cannot pass an answer, but it stops a run from passing."""
-        name = "the solver converged"
+        name, said = "the solver converged", f"{solver} {ending(status, iterations)}"
         if status is Status.CONVERGED:
-            return cls(name, "", 0.0, 0.0, Verdict.PASS, f"{iterations:,} iterations")
-        note = f"{solver} did not converge ({status}, {iterations:,} iterations): {status.remedy}"
-        return cls(name, "", 1.0, 0.0, Verdict.INCONCLUSIVE, note)
+            return cls(name, "", 0.0, 0.0, Verdict.PASS, said=said)
+        note = f"{solver} did not converge ({status}): {status.remedy}"
+        return cls(name, "", 1.0, 0.0, Verdict.INCONCLUSIVE, note, said)
+
+
+_ENDINGS = {
+    Status.CONVERGED: "converged",
+    Status.ITERATION_LIMIT: "was stopped",
+    Status.TIME_LIMIT: "ran out of time",
+    Status.INTERRUPTED: "was interrupted",
+    Status.CYCLING: "was found to cycle",
+    Status.INACCURATE: "ended inaccurately",
+    Status.FAILED: "failed",
+}
+
+
+def ending(status: Status, iterations: int | None) -> str:
+    """Such as "was stopped after 5 iterations"."""
+    return _ENDINGS[status] + (f" after {counted(iterations, 'iteration')}" if iterations else "")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +127,7 @@ def _described(interval: GlobalInterval) -> str:
     )
     return (
         f"global optimum in [{interval.verified:.7g}, {interval.upper:.7g}] "
-        f"({interval.status if interval.is_verified else 'open'}, {interval.seconds:.1f} s). "
+        f"({interval.status if interval.is_verified else 'open'}, {seconds(interval.seconds)} s). "
         + (proved if interval.verified > 0 else "No lower bound above 0 was verified.")
         + ("" if interval.is_verified else claimed)
     )

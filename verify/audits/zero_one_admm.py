@@ -13,6 +13,7 @@ from svmproblems.traces import Transition
 from svmproblems.zero_one_records import ADMMRun, Probe, ZeroOneState
 from verify.audits import answers, chain, pinning
 from verify.audits.blocks import block_check, first_departure
+from verify.audits.display import counted
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.second_opinion import SecondOpinion
 from verify.audits.verdicts import Audit, BlockComparison, Check, ReferenceRun, Verdict
@@ -90,13 +91,15 @@ def audit_trace(
     steps, compared = _replay(problem, transitions, ledger)
     every, helped = steps, ""
     if probe and usual_method(probe[0]) is method and ledger.idle and not first_departure(compared):
-        helped = f"; {', '.join(ledger.idle)} with {len(probe[1])} iterations on a probe case"
+        helped = (
+            f"; {', '.join(ledger.idle)} with {counted(len(probe[1]), 'iteration')} on a probe case"
+        )
         more, probed = _replay(*probe, ledger)
         every = steps + more
         compared += [replace(each, place="the probe, ") for each in probed]
     with np.errstate(all="ignore"):
         notes = list(dict.fromkeys(note for step in every for note in step.undeclared_variants()))
-    departure, note = first_departure(compared), f"{len(every)} iterations"
+    departure, note = first_departure(compared), counted(len(every), "iteration")
     checks = [
         block_check(
             f"{name} update", equation, [c for c in compared if c.equation == equation], note

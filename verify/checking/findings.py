@@ -1,6 +1,6 @@
 """All that was found out about one answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from svmproblems.exchange import Case
@@ -53,6 +53,7 @@ class Finding:
     ) -> Self:
         """For a solver that raised, or a file among many that cannot be read."""
         check = Check("there is a usable answer", "", 1.0, 0.0, verdict, cause)
+        check = replace(check, said="there is no usable answer")
         return cls(case, (Audit(subject=case.title, checks=(check,)),))
 
     @property

@@ -3,13 +3,15 @@
 import argparse
 import math
 from collections.abc import Callable, Collection
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from cvxmodels import backends
 from svmproblems import InputError, S3VMProblem, ZeroOneProblem, datasets
 from svmproblems.datasets import Dataset, ReadOptions, Split
 from svmproblems.models import MODELS, Setting
+from svmproblems.scaling import Scaler
+from svmproblems.validation import Array
 from verify.commands import weighing
 
 
@@ -156,10 +158,18 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
 
 
 def load_split(arguments: argparse.Namespace) -> Split:
+    return load_with_units(arguments)[0]
+
+
+def load_with_units(arguments: argparse.Namespace) -> tuple[Split, tuple[Array, Array] | None]:
+    """With the columns' means and scales in the source, if they were standardised."""
     data = datasets.load(arguments.data, read_options(arguments))
     weighing.require_features(data, dict(getattr(arguments, "penalty_factor", ())))
-    scaled = data.standardised() if arguments.standardise else data
-    return datasets.split(scaled, arguments.labeled, arguments.seed)
+    units = None
+    if arguments.standardise:
+        scaler = Scaler.fit(data.X)
+        data, units = replace(data, X=scaler.transform(data.X)), (scaler.mean, scaler.scale)
+    return datasets.split(data, arguments.labeled, arguments.seed), units
 
 
 def given_settings(arguments: argparse.Namespace, model: str) -> dict[str, Any]:

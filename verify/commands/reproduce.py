@@ -8,6 +8,7 @@ from pathlib import Path
 
 from svmproblems import InputError, MissingExtraError, datasets, files
 from svmproblems.datasets import Dataset, ReadOptions
+from verify.audits.display import counted
 from verify.audits.verdicts import Verdict
 from verify.commands import console, options, output
 from verify.commands.runner import Command
@@ -114,10 +115,13 @@ def _run(arguments: argparse.Namespace) -> Verdict:
 
     tables = Tables(sets, summarise(results.measurements))
     shown = drawn if sets.keys() & datasets.GENERATED else ()
-    reused = f"{results.reused:,} fits were read from the journal; --fresh runs them again."
+    reused = f"The journal gave {counted(results.reused, 'fit')}; --fresh runs every fit again."
     report = Report(
         command=arguments.command_line,
         sections=(*_as_read(sets), *tables.sections(), *shown, audits),
+        title="The experiments of Sun and Qu, run again beside their published figures and other "
+        "classifiers.",
+        meaning="A pass means that the first trial's fit on each set is stationary.",
         seed=plan.seed,
         caveats=(*left_out, *[reused][: results.reused], _SCOPE),
     )

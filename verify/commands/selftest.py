@@ -1,8 +1,10 @@
 """The selftest command: planted bugs must be caught, placed and named; right answers must pass."""
 
 import argparse
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from verify.audits.display import counted
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.commands import console, output
 from verify.commands.runner import Command
@@ -10,6 +12,8 @@ from verify.reports.record import Cell, Report, Section, Table
 
 if TYPE_CHECKING:
     from verify.mutants.trials import Trial
+
+_WHOSE = "A place that starts with L0/1 is in Yang and Gao's paper, and any other in Sun and Qu's."
 
 
 def _add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,25 +45,36 @@ def _run(arguments: argparse.Namespace) -> Verdict:
     if arguments.verbose:
         notes += [f"{t.bug.place}: {t.bug.printed}. Right: {t.bug.correct}." for t in tried]
     checks = (
-        _none_of(f"of {len(tried)} planted bugs, not caught", wrong),
-        _none_of("blamed on the wrong block", misplaced),
-        _none_of("not named, or named wrongly", misnamed),
-        _none_of(f"of {len(controls)} right answers, not passed", rejected),
+        _none_of(f"of {len(tried)} planted bugs, not caught", wrong, "planted bug was missed"),
+        _none_of("blamed on the wrong block", misplaced, "bug was blamed on the wrong block"),
+        _none_of("not named, or named wrongly", misnamed, "bug lacks its right name"),
+        _none_of(
+            f"of {len(controls)} right answers, not passed", rejected, "right answer was refused"
+        ),
     )
+    tested = f"{counted(len(tried), 'planted bug')} and {counted(len(controls), 'right answer')}"
     sections = (
         Section(
             title="Planted bugs (* as a paper prints it)",
             tables=(Table("", header, list(map(_row, tried))),),
-            notes=tuple(notes),
+            notes=(_WHOSE, *notes),
+            papers=("SQ", "YG"),
         ),
         Section(title="Right but different", tables=(finding_tables.table_of("answer", controls),)),
-        Section(title="Summary", audits=(Audit(subject="the judge", checks=checks),)),
+        Section(title="Summary", audits=(Audit(subject=f"The judge, on {tested}", checks=checks),)),
     )
-    return output.publish(Report(command=arguments.command_line, sections=sections), arguments)
+    report = Report(
+        command=arguments.command_line,
+        sections=sections,
+        title=f"A test of svmverify's own checks, on {tested}.",
+        meaning="A pass means that every bug was caught and named, and every right answer passed.",
+    )
+    return output.publish(report, arguments)
 
 
-def _none_of(name: str, culprits: list[str]) -> Check:
-    return Check.at_most(name, "", len(culprits), 0, "; ".join(culprits))
+def _none_of(name: str, culprits: list[str], fault: str) -> Check:
+    check = Check.at_most(name, "", len(culprits), 0, "; ".join(culprits))
+    return replace(check, said=f"{'at least one' if culprits else 'no'} {fault}")
 
 
 def _row(trial: "Trial") -> tuple[Cell, ...]:

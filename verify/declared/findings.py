@@ -14,6 +14,7 @@ from svmproblems import memory
 from svmproblems.errors import TooLargeError
 from svmproblems.validation import Array
 from verify.audits.blocks import block_check, first_departure
+from verify.audits.display import counted
 from verify.audits.slips import Slip
 from verify.audits.verdicts import Audit, BlockComparison, Check, Verdict
 from verify.declared import argmin, fitting, pinning, shapes, wording
@@ -64,7 +65,8 @@ class BlockFinding:
             if not gives(step):
                 return ""
             count += 1
-        return f"Solved that way, it gives the trace's values in all {count} iterations tried."
+        tried = "the one iteration" if count == 1 else f"all {count} iterations"
+        return f"Solved that way, it gives the trace's values in {tried} tried."
 
     def explain_by_shape(self, candidates: Iterable[shapes.Shape], tolerance: float) -> bool:
         steps = self.usable_steps()
@@ -116,7 +118,7 @@ class BlockFinding:
     def check(self) -> Check:
         name = f"the {self.block.name} update is as declared"
         source = "CLARABEL's argmins" if self.by_solver else "their exact values"
-        note = f"{len(self.comparisons)} iterations, against {source}"
+        note = f"{counted(len(self.comparisons), 'iteration')}, against {source}"
         return block_check(name, "", self.comparisons, note)
 
     def remark(self) -> str:

@@ -17,10 +17,11 @@ def sections(seed: int) -> Iterator[Section]:
         y = split.dataset.y.copy()
         y[split.unlabeled] = 0
         error = split.error(model.transduction_[split.unlabeled])
+        formula = " ".join(model.formula(3, names=split.dataset.feature_names).split())
         yield Section(
             title=f"Figure 2, {name}",
-            surface=FittedSurface(Q=Q, b=b, c=c, X=split.dataset.X, y=y),
-            notes=(f"Error {error:.1%} with {' '.join(model.formula(3).split())}",),
+            surface=FittedSurface(Q=Q, b=b, c=c, X=split.dataset.X, y=y, truth=split.dataset.y),
+            notes=(f"{formula}, which gets {error:.1%} of the unlabeled rows wrong.",),
         )
 
 
@@ -31,5 +32,5 @@ def save(found: tuple[Section, ...], path: files.PathLike, *, with_surfaces: boo
         shown = section.surface
         assert shown is not None
         f = plots.Quadric(shown.Q, shown.b, shown.c) if with_surfaces else None
-        plots.surface(f, shown.X, shown.y, names=("x0", "x1"), title=name, ax=ax)
+        plots.surface(f, shown.X, shown.y, truth=shown.truth, title=name, ax=ax)
     plots.save(figure, path)

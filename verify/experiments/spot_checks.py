@@ -17,9 +17,13 @@ def section(sets: Iterable[Dataset], plan: trials.TrialPlan) -> Section:
         if "zero-one" in plan.parts:
             split = trials.split_for(dataset, plan.seed, flipped=0.0)
             zero_one.append(check(dataset.name, "(12)", label_noise.fitted(split)))
-    by_subject = {"The S3VM at its defaults": s3vm, "The L0/1-SSVM": zero_one}
+    by_subject = {
+        "The S3VM of Sun and Qu, at our defaults": s3vm,
+        "The L0/1-SSVM of Yang and Gao": zero_one,
+    }
     return Section(
         title="Audits of the first trial's fits",
+        papers=("SQ", "YG") if zero_one else ("SQ",),
         audits=tuple(
             Audit(subject=subject, checks=tuple(checks))
             for subject, checks in by_subject.items()

@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass, fields
 
 from svmproblems import datasets
 from svmproblems.datasets import Dataset
+from verify.audits import display
 from verify.experiments import baselines, label_noise, ours, published, trials
 from verify.experiments.summary import BEST_OF_GRID, Summaries, Summary
 from verify.reports.record import Cell, Section, Table
@@ -57,7 +58,15 @@ class Tables:
         return self.summaries[name, method, None]
 
     def _sizes(self) -> Section:
-        header = ("set", "features", "rows", "labeled", "paper's features", "rows", "labeled")
+        header = (
+            "set",
+            "features",
+            "rows",
+            "labeled",
+            "paper's features",
+            "its rows",
+            "its labeled",
+        )
         rows: list[Sequence[Cell]] = [
             (name, *self._size(name), *published.SIZES.get(name, (None,) * 3)) for name in self.sets
         ]
@@ -81,7 +90,7 @@ class Tables:
         )
 
     def _error_notes(self, methods: Sequence[str]) -> Iterator[str]:
-        yield f"The first six columns are the paper's. {self._trial_counts(methods)}"
+        yield f"The first six columns are Sun and Qu's. {self._trial_counts(methods)}"
         if BEST_OF_GRID in methods:
             yield (
                 f"* The {BEST_OF_GRID} (the defaults and {len(ours.GRID)} other settings). "
@@ -95,8 +104,8 @@ class Tables:
         ]
         if dca:
             yield (
-                f"The defaults are at or below the paper's DCA on {len(reached)} of {len(dca)} "
-                f"sets: {', '.join(reached) or 'none'}."
+                f"The defaults are at or below the paper's DCA on {len(reached)} of "
+                f"{display.counted(len(dca), 'set')}: {', '.join(reached) or 'none'}."
             )
         yield from (caveat for name, caveat in published.CAVEATS.items() if name in self.sets)
 
@@ -105,7 +114,7 @@ class Tables:
             (
                 name,
                 *map(_fixed, published.SECONDS.get(name, _NOT_PUBLISHED)),
-                _fixed(self._of(name, ours.DEFAULTS).seconds, 3),
+                display.seconds(self._of(name, ours.DEFAULTS).seconds),
             )
             for name in self.sets
         ]
@@ -124,7 +133,7 @@ class Tables:
                 Table("", ("set", *published.METHODS, _HEADINGS[ours.DEFAULTS]), times),
                 Table("Our nonzero coefficients, the intercept included", tuple(header), sizes),
             ),
-            notes=("The paper's times are from MATLAB on a 2.3 GHz laptop, and ours from here.",),
+            notes=("Sun and Qu's times are from MATLAB on a 2.3 GHz laptop, and ours from here.",),
         )
 
     def _baselines(self) -> Section:

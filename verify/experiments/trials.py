@@ -1,7 +1,6 @@
 """Which jobs an experiment has, and how one is run and scored."""
 
 import functools
-import time
 import warnings
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
+from algorithms import clock
 from svmproblems import datasets
 from svmproblems.datasets import Dataset, Split
 from verify.experiments import baselines, label_noise, ours
@@ -68,9 +68,9 @@ def _measure(method: str, split: Split) -> Measurement:
     y = split.dataset.y.copy()
     y[split.unlabeled] = 0
     blind = replace(split, dataset=replace(split.dataset, y=y))
-    started = time.thread_time()
+    started = clock.cpu()
     fit = _METHODS[method](blind)
-    seconds = time.thread_time() - started
+    seconds = clock.cpu() - started
     error = split.error(np.where(fit.values > 0, 1.0, -1.0))
     assert error is not None
     return Measurement(100 * error, seconds, fit.nonzeros, fit.support_vectors, fit.converged)
@@ -78,5 +78,5 @@ def _measure(method: str, split: Split) -> Measurement:
 
 @functools.cache
 def _warm_up(method: str) -> None:
-    """Keep compiling and loading out of the times."""
+    """Keep the loading of libraries out of the times."""
     _METHODS[method](split_for(datasets.load("iris"), seed=0))

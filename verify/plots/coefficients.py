@@ -5,24 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike, NDArray
 
-from svmproblems.quadric import Quadric
+from svmproblems.quadric import Quadric, is_nonzero
 from svmproblems.validation import Array
 from verify.plots import canvas
 from verify.plots.canvas import BLUE, GREY, ORANGE
 from verify.plots.names import feature_names
 
-ZERO = 1e-8
-"""A coefficient this small, as a share of the largest, is drawn as zero."""
-
 _MOST_FEATURES = 40
-
-
-def is_nonzero(coefficients: ArrayLike) -> NDArray[np.bool_]:
-    """The coefficients that a picture draws and counts. A table beside it should count these."""
-    size = np.nan_to_num(np.abs(coefficients), posinf=0.0)
-    return np.asarray(size > ZERO * size.max())
 
 
 def sparsity(f: Quadric, names: Sequence[str] | None = None, *, ax: Axes | None = None) -> Figure:

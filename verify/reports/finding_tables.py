@@ -1,11 +1,13 @@
 """Findings on one answer as a section, and on many as one table."""
 
-from collections import Counter
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+from svmproblems.exchange import Case
 from verify.audits.verdicts import Verdict
 from verify.checking.findings import Finding, Skipped
-from verify.reports import text
+from verify.reports import about, text
 from verify.reports.record import Cell, Section, Table
 
 NamedFinding = tuple[str, Finding | Skipped]
@@ -14,8 +16,29 @@ COLUMNS = ("verdict", "objective", "finding")
 
 
 def section_of(title: str, finding: Finding) -> Section:
-    settings = finding.case.settings
-    return Section(title=title, audits=finding.audits, settings=settings, notes=finding.sentences)
+    case, notes = finding.case, finding.sentences
+    return Section(
+        title=title,
+        audits=finding.audits,
+        settings=case.settings,
+        notes=notes,
+        diagnosis=tuple(each for each in notes if each not in finding.notes),
+        papers=about.PAPERS_OF_MODEL[case.model] if isinstance(case, Case) else (),
+    )
+
+
+def meaning_of(findings: Iterable[Finding]) -> str:
+    """What a pass means. An answer that could not be read is taken to be like the others."""
+    found = list(findings)
+    models = [each.case.model for each in found if each.judged and isinstance(each.case, Case)]
+    return about.meaning(models or ["trace" for each in found if each or each.departure])
+
+
+def marks_of(heading: str, findings: Sequence[NamedFinding]) -> Table:
+    """The table of a report that starts with a section for each finding, in this order."""
+    index = itertools.count()
+    details = tuple(None if isinstance(each, Skipped) else next(index) for _, each in findings)
+    return replace(table_of(heading, findings), details=details)
 
 
 def table_of(heading: str, findings: Sequence[NamedFinding]) -> Table:
@@ -33,13 +56,6 @@ def table_of(heading: str, findings: Sequence[NamedFinding]) -> Table:
 
 def shouted(verdict: Verdict) -> str:
     return str(verdict) if verdict is Verdict.PASS else verdict.upper()
-
-
-def tally(verdicts: Sequence[Verdict], skipped: int = 0) -> str:
-    counts = Counter(verdicts)
-    parts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
-    parts += f", {skipped} skipped" if skipped else ""
-    return f"Verdict: {Verdict.of_all(verdicts).upper()} ({parts})"
 
 
 def lines(table: Table, encoding: str) -> list[str]:

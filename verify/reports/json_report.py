@@ -37,7 +37,7 @@ def render(report: Report) -> str:
 
 
 def _section(section: Section) -> dict[str, Any]:
-    surface = section.surface and _fields(section.surface, without=("X", "y"))
+    surface = section.surface and _fields(section.surface, without=("X", "y", "truth"))
     return {**_fields(section), "audits": list(map(_audit, section.audits)), "surface": surface}
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from verify.reports import terminal, text
+from verify.reports import about, terminal, text
 from verify.reports.record import Cell, Report
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")
@@ -15,6 +15,9 @@ def render(report: Report) -> str:
 
 def _blocks(report: Report) -> Iterator[str]:
     yield f"    {' '.join(report.command.split())}"
+    yield from map(_escaped, filter(None, [report.title]))
+    for paper in map(about.PAPERS.__getitem__, report.papers):
+        yield f"{paper.authors} ({paper.year}), *{paper.title}*, doi:{paper.doi}."
     for section in report.sections:
         if section.tables or section.notes:
             yield f"## {_escaped(section.title)}"
@@ -24,7 +27,7 @@ def _blocks(report: Report) -> Iterator[str]:
             rule = "|---" * len(table.header) + "|"
             yield "\n".join([_row(table.header), rule, *map(_row, table.rows)])
         yield from map(_escaped, section.notes)
-    yield from map(_escaped, report.caveats)
+    yield from map(_escaped, filter(None, [report.meaning, *report.caveats]))
     yield f"Verdict: {terminal.verdict_sentence(report)}"
 
 

@@ -25,6 +25,7 @@ class DataSummary:
         class_counts: rows by class in the source, the negative class first.
         without_class: rows that have no label in the source itself.
         standardised: None where the command took a problem as it was given.
+        units: each column's mean and scale in the source, if it was standardised.
     """
 
     name: str
@@ -37,6 +38,7 @@ class DataSummary:
     class_counts: Mapping[str, int] = field(default_factory=dict)
     without_class: int = 0
     standardised: bool | None = None
+    units: tuple[Array, Array] | None = field(default=None, compare=False, repr=False)
     credit: str = ""
     notes: tuple[str, ...] = ()
 
@@ -78,7 +80,8 @@ class RunRow:
         ours: False for a reference.
         status: None if it was not run, and then `note` says why.
         error: the share of the scored rows that it misclassifies.
-        nonzeros: its nonzero coefficients.
+        nonzeros: its nonzero coefficients, the intercept included.
+        stopped: how it ended, in words, if it did not converge.
     """
 
     task: str
@@ -90,6 +93,7 @@ class RunRow:
     objective: float | None = None
     error: float | None = None
     nonzeros: int | None = None
+    stopped: str = ""
     note: str = ""
 
 
@@ -126,6 +130,8 @@ class FittedSurface:
     Attributes:
         Q: (features, features), or None for a hyperplane.
         y: (rows,), ±1 where the solver saw a label and 0 elsewhere.
+        truth: (rows,), like y, but with the classes that were hidden from the solver.
+        caption: whose answer it is.
     """
 
     Q: Array | None
@@ -133,13 +139,18 @@ class FittedSurface:
     c: float
     X: Array = field(repr=False)
     y: Array = field(repr=False)
+    truth: Array | None = field(default=None, repr=False)
+    caption: str = ""
 
 
 @dataclass(frozen=True)
 class Table:
+    """In a table of marks, `details` has for each row the index of its section, if it has one."""
+
     title: str
     header: tuple[str, ...]
     rows: Sequence[Sequence[Cell]]
+    details: tuple[int | None, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -147,6 +158,8 @@ class Section:
     """The findings on one model or one answer.
 
     Attributes:
+        papers: whose equations it cites, by their keys in `about.PAPERS`.
+        diagnosis: those of the notes that say where an answer goes wrong, and why.
         settings: the hyperparameters, by the names of their options.
         error_on: the rows that the runs' errors were measured on, such as "unlabeled".
     """
@@ -161,6 +174,12 @@ class Section:
     tables: tuple[Table, ...] = ()
     surface: FittedSurface | None = None
     notes: tuple[str, ...] = ()
+    diagnosis: tuple[str, ...] = ()
+    papers: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.of_all(audit.verdict for audit in self.audits)
 
 
 def versions() -> dict[str, str]:
@@ -177,15 +196,28 @@ class Report:
 
     Attributes:
         command: the line that repeats the run.
+        title: what was done, in a sentence.
+        meaning: what a pass means here.
         caveats: the samples that the verdict rests on, and what was left out.
     """
 
     command: str
     sections: tuple[Section, ...]
+    title: str = ""
+    meaning: str = ""
     data: DataSummary | None = None
     seed: int | None = None
     caveats: tuple[str, ...] = ()
     versions: Mapping[str, str] = field(default_factory=versions)
+
+    @property
+    def marks(self) -> Table | None:
+        """The table with a row for each answer, if many were judged."""
+        return next((each for part in self.sections for each in part.tables if each.details), None)
+
+    @property
+    def papers(self) -> tuple[str, ...]:
+        return tuple(sorted({paper for section in self.sections for paper in section.papers}))
 
     @property
     def audits(self) -> tuple[Audit, ...]:

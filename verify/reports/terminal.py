@@ -1,13 +1,14 @@
 """A report as plain text: the data, then each section's checks and runs, then the verdict."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from svmproblems import Status
 from svmproblems.models import in_brief
+from verify.audits.display import counted, seconds
 from verify.audits.verdicts import Audit, Check, Verdict
-from verify.reports import text
+from verify.reports import about, text
 from verify.reports.record import Cell, DataSummary, DescentCurve, Report, RunRow, Section
 
 _DESCENT_VALUES = 6
@@ -18,9 +19,23 @@ def render(report: Report, *, verbose: bool = False, encoding: str = "utf-8") ->
     return "\n".join(_Writer(verbose, encoding).report(report))
 
 
+def render_marks(report: Report, explanations: Iterable[str], encoding: str) -> str:
+    """Only the table of marks, with these sentences under it."""
+    assert report.marks is not None
+    writer = _Writer(False, encoding)
+    lines = [
+        *writer.data(report),
+        *text.columns([report.marks.header, *report.marks.rows], encoding),
+    ]
+    cited = " or ".join(f"{about.PAPERS[key].authors}'s" for key in report.papers)
+    said = [*explanations, *[f"Equation numbers are {cited}."] * bool(cited)]
+    lines += ["", *(line for sentence in said for line in writer.say(sentence))]
+    return "\n".join([*lines, *writer.verdict(report)])
+
+
 def describe(data: DataSummary) -> list[str]:
     """What was read, in sentences."""
-    read = f"{data.name}: {data.rows:,} rows, {data.features:,} feature{'s' * (data.features != 1)}"
+    read = f"{data.name}: {counted(data.rows, 'row')}, {counted(data.features, 'feature')}"
     if data.standardised is not None:
         read += " (standardised)" if data.standardised else " (not standardised)"
     if data.class_counts:
@@ -30,11 +45,37 @@ def describe(data: DataSummary) -> list[str]:
 
 
 def verdict_sentence(report: Report) -> str:
+    return f"{report.verdict.upper()} ({tally(report)})"
+
+
+def tally(report: Report) -> str:
+    """It counts the answers if many were marked, and otherwise the checks."""
+    if marks := report.marks:
+        words = Counter(
+            "skipped" if k is None else report.sections[k].verdict for k in marks.details
+        )
+        parts = [f"{words[word]:,} {word}" for word in (*Verdict, "skipped") if words[word]]
+        return ", ".join(parts)
     counts = Counter(check.verdict for audit in report.audits for check in audit.checks)
-    if report.verdict is Verdict.PASS:
-        return f"PASS (all {counts.total()} checks)"
-    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
-    return f"{report.verdict.upper()} ({tally or 'nothing was checked'})"
+    total, failed, unsettled = counts.total(), counts[Verdict.FAIL], counts[Verdict.INCONCLUSIVE]
+    if not total:
+        return "nothing was checked"
+    checks = f"of {total:,} checks"
+    doubt = f"{'is' if unsettled == 1 else 'are'} inconclusive"
+    outcome = "failed" if failed else doubt if unsettled else "passed"
+    if total == 1:
+        return f"the only check {outcome}"
+    if not (failed or unsettled):
+        return f"all {total:,} checks passed"
+    also = f", and {unsettled:,} {doubt}" if failed and unsettled else ""
+    return f"{failed or unsettled:,} {checks} {outcome}{also}"
+
+
+def _title(section: Section) -> str:
+    """With whose equations it cites, since both papers have an (18) and a (22)."""
+    if len(section.papers) != 1 or not section.audits:
+        return section.title
+    return f"{section.title} (equations of {about.PAPERS[section.papers[0]].authors})"
 
 
 @dataclass(frozen=True)
@@ -46,12 +87,20 @@ class _Writer:
         return text.paragraph(sentence, self.encoding, indent)
 
     def report(self, report: Report) -> Iterator[str]:
-        for sentence in describe(report.data) if report.data else ():
-            yield from self.say(sentence)
+        yield from self.data(report)
         for section in report.sections:
             yield ""
             yield from self.section(section)
         yield ""
+        yield from self.verdict(report)
+
+    def data(self, report: Report) -> Iterator[str]:
+        for sentence in describe(report.data) if report.data else ():
+            yield from self.say(sentence)
+
+    def verdict(self, report: Report) -> Iterator[str]:
+        if report.verdict is Verdict.PASS or report.marks:
+            yield from self.say(report.meaning)
         for caveat in report.caveats:
             yield from self.say(caveat)
         yield f"Verdict: {verdict_sentence(report)}"
@@ -60,7 +109,7 @@ class _Writer:
         settings = ", ".join(
             f"{name}={in_brief(value)}" for name, value in section.settings.items()
         )
-        yield from self.say(f"{section.title}: {settings}" if settings else section.title)
+        yield from self.say(": ".join(filter(None, (_title(section), settings))))
         if section.audits:
             yield from self.audits(section.audits)
         for sentence in _descents(section.descents):
@@ -81,7 +130,8 @@ class _Writer:
         yield next(lines)
         for audit in audits:
             grade = f". Grade: {audit.grade}" if audit.grade else ""
-            yield from self.say(audit.subject + grade, 2)
+            proved = ". The verdict on its coefficients is PROVED" * audit.proved
+            yield from self.say(audit.subject + grade + proved, 2)
             for check in audit.checks:
                 yield next(lines)
                 if check.note and (self.verbose or check.verdict is not Verdict.PASS):
@@ -109,7 +159,7 @@ class _Writer:
 
 def _check_row(check: Check) -> tuple[Cell, ...]:
     verdict = check.verdict if check.verdict is Verdict.PASS else check.verdict.upper()
-    return check.name, check.equation, f"{check.value:.3g}", f"{check.tolerance:.4g}", verdict
+    return check.said or check.name, check.equation, *check.shown_figures(), verdict
 
 
 def run_header(section: Section) -> tuple[str, ...]:
@@ -123,7 +173,7 @@ def run_row(run: RunRow) -> tuple[Cell, ...]:
         run.solver,
         run.status or "not run",
         run.iterations,
-        None if run.seconds is None else f"{run.seconds:.3f}",
+        None if run.seconds is None else seconds(run.seconds),
         run.objective,
         None if run.error is None else f"{run.error:.1%}",
         run.nonzeros,
@@ -134,7 +184,7 @@ def _time(run: RunRow) -> str:
     if run.status is None or run.seconds is None:
         return f"{run.solver} not run"
     unfinished = "" if run.status is Status.CONVERGED else f" ({run.status})"
-    return f"{run.solver} {run.seconds:.3f}{unfinished}"
+    return f"{run.solver} {seconds(run.seconds)}{unfinished}"
 
 
 def _descents(descents: tuple[DescentCurve, ...]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from verify.reports.record import Cell
 
 WIDTH = 100
+_WIDEST_NAME = 64
 
 _SPELLINGS = {
     "λ": "lambda",
@@ -57,10 +58,17 @@ def cell_text(cell: Cell) -> str:
 
 
 def columns(rows: Sequence[Sequence[Cell]], encoding: str = "utf-8", indent: int = 2) -> list[str]:
-    """The rows, a line each, with their cells aligned."""
+    """The rows, with their cells aligned. A very long first cell gets a line of its own."""
     texts = [[printable(cell_text(cell), encoding) for cell in row] for row in rows]
+    margin, above = " " * indent, [""] * len(texts)
+    for index, row in enumerate(texts):
+        if len(row[0]) > _WIDEST_NAME:
+            above[index], row[0] = f"{margin}{row[0]}\n", ""
     widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
-    return [(" " * indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in texts]
+    return [
+        (name + margin + "  ".join(map(str.ljust, row, widths))).rstrip()
+        for name, row in zip(above, texts, strict=True)
+    ]
 
 
 def paragraph(text: str, encoding: str = "utf-8", indent: int = 0) -> list[str]:

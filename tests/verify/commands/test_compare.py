@@ -33,7 +33,7 @@ def gaps(report, subject):
 def test_the_main_job(compare):
     code, out, err, report = compare("heart")
     assert (code, err, report["verdict"]) == (0, "", "pass")
-    assert len(out.splitlines()) <= 68
+    assert len(out.splitlines()) <= 71
     assert report["caveats"] == []
     for words in ("(24)-(33)", "DCA descent", "unlabeled error", "γ*", "no bound", "lower bound"):
         assert words in out

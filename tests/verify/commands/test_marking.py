@@ -62,7 +62,7 @@ def test_every_file_has_a_row_in_every_output(run, submit):
     page = Path("marks.html").read_text("utf-8")
     for name, verdict in expected.items():
         assert f"{name} {verdict}" in outcome.text
-        assert f"<td>{name}</td>" in page
+        assert f">{name}</" in page
     assert "(6 pass, 5 fail, 3 skipped)" in outcome.text
 
 

@@ -25,7 +25,7 @@ def test_it_writes_the_tables_and_figures_beside_the_published_ones(run):
 def test_a_second_run_reads_the_journal_unless_it_is_fresh(run):
     line = "reproduce iris --trials 2 --only defaults"
     assert "journal" not in run(line).text
-    assert "2 fits were read from the journal" in run(line).text
+    assert "The journal gave 2 fits" in run(line).text
     assert "journal" not in run(f"{line} --fresh").text
 
 

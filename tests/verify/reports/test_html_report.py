@@ -31,7 +31,7 @@ def page_of(*checks, **more):
 
 
 def banner(page):
-    return re.search(r"<body>\s*(<header.*</header>)", page, re.DOTALL)[1]
+    return re.search(r"<body[^>]*>\s*(<header.*</header>)", page, re.DOTALL)[1]
 
 
 def pictures(page):
@@ -109,7 +109,9 @@ def test_compare_writes_one_page_with_its_plots(tmp_path):
     assert "petal" in sparsity
     assert "python -m verify.compare iris" in page
     assert "<script" not in page
-    assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="([^"]*)', page))
+    assert all(
+        link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)', page)
+    )
 
 
 def test_a_long_run_shows_its_first_and_last_solves_only():

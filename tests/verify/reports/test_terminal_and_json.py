@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from svmproblems import Status, ZeroOneProblem
+from verify.audits import display
 from verify.audits.verdicts import Audit, Check
 from verify.reports import json_report, terminal, text
 from verify.reports.record import DataSummary, DescentCurve, Report, RunRow, Section
@@ -62,5 +63,42 @@ def test_runs_that_were_skipped_or_unfinished_are_shown_as_such():
     )
     descents = (DescentCurve("A", (3.0, 2.0)), DescentCurve("B", (3.0, 1.0)))
     shown = terminal.render(report(GOOD, runs=runs, descents=descents, caveats=("Mind B.",)))
-    for words in ("not run", "too large", "B 1.000 (time limit)", "(B): 3 → 1", "B.\nVerdict"):
+    for words in ("not run", "too large", "B 1.0 (time limit)", "(B): 3 → 1", "B.\nVerdict"):
         assert words in shown
+
+
+STOPPED = Check.converged("sGS-ADMM", Status.ITERATION_LIMIT, 1)
+
+
+@pytest.mark.parametrize(
+    ("checks", "words"),
+    [
+        ((GOOD,), "PASS (the only check passed)"),
+        ((GOOD, GOOD), "PASS (all 2 checks passed)"),
+        ((GOOD, STOPPED), "INCONCLUSIVE (1 of 2 checks is inconclusive)"),
+        ((BAD, STOPPED, STOPPED), "FAIL (1 of 3 checks failed, and 2 are inconclusive)"),
+    ],
+)
+def test_the_verdict_is_a_sentence(checks, words):
+    assert terminal.verdict_sentence(report(*checks)) == words
+
+
+def test_a_solvers_ending_is_said_in_words_and_keeps_its_name_in_json():
+    found = report(Check.converged("it", Status.CONVERGED, 2000), STOPPED)
+    shown = " ".join(terminal.render(found).split())
+    assert "it converged after 2,000 iterations pass" in shown
+    assert "sGS-ADMM was stopped after 1 iteration INCONCLUSIVE" in shown
+    checks = json.loads(json_report.render(found))["checks"]
+    assert [(c["name"], c["value"]) for c in checks] == [
+        ("the solver converged", k) for k in (0, 1)
+    ]
+
+
+def test_no_time_is_rounded_to_zero():
+    times = [display.seconds(time) for time in (4.2e-5, 0.1, 0.254, 9.99, 1234.5)]
+    assert times == ["0.000042", "0.10", "0.25", "10", "1,234"]
+
+
+def test_a_long_name_pushes_no_verdict_off_the_screen():
+    lines = "\n".join(text.columns([("ann.txt", "pass"), ("x" * 145, "FAIL")])).splitlines()
+    assert lines == ["  ann.txt  pass", "  " + "x" * 145, "           FAIL"]

@@ -14,7 +14,7 @@ from verify.checking.findings import Finding
 from verify.checking.judge import Judge
 from verify.commands import console, output, proofs
 from verify.commands.check import marks, plans
-from verify.reports import finding_tables, terminal, text
+from verify.reports import finding_tables, terminal
 from verify.reports.record import DataSummary, Report, Section
 
 _ONLY_VARIANTS = (
@@ -64,7 +64,7 @@ def _with_proof(
 def _publish(
     arguments: argparse.Namespace, plan: plans.MarkingPlan, rows: list[finding_tables.NamedFinding]
 ) -> Verdict:
-    table = finding_tables.table_of(plan.heading or "answer", rows)
+    table = finding_tables.marks_of(plan.heading or "answer", rows)
     findings = [(name, each) for name, each in rows if isinstance(each, Finding)]
     caveats, skipped = list(plan.caveats), len(rows) - len(findings)
     if skipped:
@@ -84,25 +84,29 @@ def _publish(
     report = Report(
         command=arguments.command_line,
         sections=tuple(sections),
+        title=_title(arguments, plan, sections[0] if len(findings) == 1 else None),
+        meaning=finding_tables.meaning_of(each for _, each in findings),
         data=data,
         caveats=tuple(caveats),
     )
     shown = None
     if plan.heading and not arguments.verbose:
-        encoding = console.encoding()
-        said = [*(terminal.describe(data) if data else ())]
-        lines = [line for each in said for line in text.paragraph(each, encoding)]
-        lines += [*finding_tables.lines(table, encoding), ""]
-        said = [*_explanations(findings), *caveats]
-        lines += [line for each in said for line in text.paragraph(each, encoding)]
-        shown = "\n".join(
-            [*lines, finding_tables.tally([each.verdict for _, each in findings], skipped)]
-        )
+        shown = terminal.render_marks(report, _explanations(findings), console.encoding())
     verdict = output.publish(report, arguments, shown)
     if arguments.csv is not None:
         with console.ctrl_c_raises():
             marks.write(arguments.csv, table)
     return verdict
+
+
+def _title(arguments: argparse.Namespace, plan: plans.MarkingPlan, only: Section | None) -> str:
+    if arguments.function is not None:
+        judged = f"the solver {arguments.function}"
+    elif only and not plan.heading:
+        return f"A check of {only.title}."
+    else:
+        judged = f"the answers in {arguments.answer or arguments.trace}"
+    return f"A check of {judged}{f', for {plan.case.title}' if plan.case else ''}."
 
 
 def _explanations(findings: list[tuple[str, Finding]]) -> list[str]:

@@ -11,6 +11,7 @@ from verify.commands import console, options, output, proofs
 from verify.commands.compare import limits, predictions
 from verify.commands.compare.job import Compared, Comparison, ReferenceAccount
 from verify.commands.runner import Command
+from verify.reports import about
 from verify.reports.record import DataSummary, Report
 
 _EXAMPLES = """
@@ -77,7 +78,7 @@ def _run(arguments: argparse.Namespace) -> Verdict:
     backends.require(arguments.solver)
     with console.progress() as announce:
         announce("reading the data")
-        split = options.load_split(arguments)
+        split, units = options.load_with_units(arguments)
         s3vm = None if arguments.model == "l01" else options.s3vm_problem(arguments, split)
         large = limits.is_large(s3vm or split.dataset.zero_one_problem())
         account = ReferenceAccount(limits.REFERENCES.seconds(arguments.time_limit, large=large))
@@ -86,7 +87,10 @@ def _run(arguments: argparse.Namespace) -> Verdict:
     report = Report(
         command=arguments.command_line,
         sections=tuple(each.section for each in found),
-        data=DataSummary.of_split(split, standardised=arguments.standardise),
+        title=f"Our solvers on {split.dataset.name}: their answers and their steps, judged by "
+        "certificates and against CVXPY.",
+        meaning=about.meaning(posed),
+        data=replace(DataSummary.of_split(split, standardised=arguments.standardise), units=units),
         seed=arguments.seed,
         caveats=(
             *(caveat for each in found for caveat in each.caveats),

@@ -9,7 +9,7 @@ from svmproblems import Problem, S3VMProblem, Status, ZeroOneProblem
 from svmproblems.datasets import Split
 from svmproblems.models import model_of
 from svmproblems.validation import Array
-from verify.audits.verdicts import Audit
+from verify.audits.verdicts import Audit, ending
 from verify.commands.console import Announce, watching_a_search
 from verify.commands.proofs import ProofFiles
 from verify.reports.record import Section
@@ -108,6 +108,11 @@ def shown_settings(problem: S3VMProblem | ZeroOneProblem) -> dict[str, Any]:
     counts = {"labeled": problem.n_rows - problem.n_unlabeled}
     counts |= {"unlabeled": problem.n_unlabeled} if model.assigns else {}
     return counts | {name: x for name, x in model.settings_of(problem).items() if name in shown}
+
+
+def stopped_as(status: Status, iterations: int | None = None) -> str:
+    """A run's words in the chart of times."""
+    return "" if status is Status.CONVERGED else ending(status, iterations).removeprefix("was ")
 
 
 def brief(audit: Audit) -> Audit:

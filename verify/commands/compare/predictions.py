@@ -11,9 +11,11 @@ import numpy as np
 from svmproblems import files
 from svmproblems.datasets import Dataset
 from svmproblems.models import MODELS
+from svmproblems.quadric import is_nonzero
 from svmproblems.validation import Array
 from verify.commands import options
 from verify.commands.compare.job import Compared, Comparison, shown_settings
+from verify.reports import about
 from verify.reports.record import RunRow, Section
 
 
@@ -91,10 +93,11 @@ def by_estimator(job: Comparison) -> Compared:
         seconds=fit.seconds,
         objective=audit.objective,
         error=error,
-        nonzeros=int(np.count_nonzero(fit.coefficients if supervised else fit.w)),
+        nonzeros=int(is_nonzero(fit.coefficients if supervised else fit.w).sum()),
     )
     section = Section(
         title="The classifier for the predictions",
+        papers=about.PAPERS_OF_MODEL[_model(arguments)],
         settings=shown_settings(problem),
         audits=(audit,),
         runs=(run,),

@@ -14,16 +14,26 @@ from algorithms import lift
 from cvxmodels.sizes import first_iteration_seconds
 from svmproblems import S3VMProblem, S3VMResult, Status, SubproblemResult, TooLargeError
 from svmproblems.errors import UnsupportedError
+from svmproblems.quadric import is_nonzero
 from svmproblems.traces import DCAStep
 from svmproblems.validation import Array
 from verify.audits.dca import audit_dca
+from verify.audits.display import counted
 from verify.audits.sgs_admm import audit_inner_traces
 from verify.audits.verdicts import Audit, Check
 from verify.certificates.s3vm import objective, subproblem_objective
 from verify.certificates.surface import decision_values
 from verify.commands.compare import limits
-from verify.commands.compare.job import Compared, Comparison, brief, joined, shown_settings
+from verify.commands.compare.job import (
+    Compared,
+    Comparison,
+    brief,
+    joined,
+    shown_settings,
+    stopped_as,
+)
 from verify.commands.compare.predictions import predicted_signs
+from verify.reports import about
 from verify.reports.record import DescentCurve, FittedSurface, ResidualHistory, RunRow, Section
 
 _NAMES = {"sgs_admm": "sGS-ADMM", "newton": "fast solver"}
@@ -48,7 +58,7 @@ def compare_s3vm(
     exact: float | None = None,
 ) -> Compared:
     """Without `cross_check`, CVXPY is asked only about an answer that nothing else settles."""
-    _load_kernels()
+    _warm_up()
     arguments, fast = job.arguments, _fit(problem, job, "newton")
     fits: dict[str, S3VMResult | RunRow] = {"fast solver": fast}
     paper = None
@@ -80,19 +90,20 @@ def compare_s3vm(
     cold = [Audit(subject="One subproblem, from cold", checks=tuple(stopped))] if stopped else []
     section = Section(
         title="S3VM",
+        papers=about.PAPERS_OF_MODEL["s3vm"],
         settings=shown_settings(problem),
         audits=(*audits, *cold),
         runs=(*runs, *timed),
         error_on="unlabeled",
         descents=tuple(_descent(problem, name, fit) for name, fit in ended.items() if fit.trace),
         residuals=tuple(_residuals(paper)) if paper else (),
-        surface=_surface(problem, fast.w),
+        surface=_surface(problem, fast.w, job),
     )
     return Compared(section, decision_values(problem, fast.w, job.split.dataset.X), audits[-1])
 
 
-def _load_kernels() -> None:
-    """Keep compiling and loading out of the times that are reported."""
+def _warm_up() -> None:
+    """A solver's first call also loads libraries, which would dwarf a small problem's time."""
     tiny = S3VMProblem(np.eye(2), np.array([1.0, -1.0]), np.ones((1, 2)))
     for method in _NAMES:
         algorithms.solve_s3vm(tiny, method)
@@ -105,7 +116,7 @@ def _fit(
     time_limit: float | None = None,
     **inner: Any,
 ) -> S3VMResult:
-    stage = f"DCA with {_NAMES[method]}"
+    stage = "DCA with the fast solver" if method == "newton" else "DCA with sGS-ADMM"
     job.announce(stage)
     fit = algorithms.solve_s3vm(
         problem,
@@ -211,7 +222,8 @@ def _unfinished(fit: S3VMResult) -> SubproblemResult | S3VMResult | None:
 def _stops(fit: S3VMResult) -> Iterator[str]:
     for place, solve in _solves(fit).items():
         if solve.state is not None and (option := _LIMIT_OPTIONS.get(solve.status)):
-            yield f"In {place}, sGS-ADMM stopped after {solve.iterations:,} iterations ({option})."
+            done = counted(solve.iterations, "iteration")
+            yield f"In {place}, sGS-ADMM was stopped after {done} ({option})."
 
 
 def _audit_blocks(problem: S3VMProblem, job: Comparison, fit: S3VMResult) -> Audit:
@@ -227,13 +239,13 @@ def _solves(fit: S3VMResult) -> dict[str, SubproblemResult]:
 def _run(problem: S3VMProblem, job: Comparison, solver: str, fit: S3VMResult | RunRow) -> RunRow:
     if isinstance(fit, RunRow):
         return fit
-    if solver in _NAMES.values():
-        fit = replace(fit, status=(_unfinished(fit) or fit).status)
-    row = functools.partial(_row, _WHOLE, solver, fit)
+    row = _row(_WHOLE, solver, fit)
+    if row.ours and (run := _unfinished(fit)):
+        row = replace(row, status=run.status, stopped=stopped_as(run.status, run.iterations))
     if not np.isfinite(fit.w).all():
-        return row()
+        return row
     error = job.split.error(predicted_signs(decision_values(problem, fit.w, problem.X_unlabeled)))
-    return row(objective(problem, fit.w), error)
+    return replace(row, objective=objective(problem, fit.w), error=error)
 
 
 def _row(
@@ -241,10 +253,9 @@ def _row(
     solver: str,
     result: S3VMResult | SubproblemResult,
     value: float | None = None,
-    error: float | None = None,
 ) -> RunRow:
     ours, size = solver in _NAMES.values(), np.abs(result.w)
-    zero = 0.0 if ours else _REFERENCE_ZERO * size.max()
+    nonzero = is_nonzero(size) if ours else size > _REFERENCE_ZERO * size.max()
     return RunRow(
         task=task,
         solver=solver,
@@ -253,8 +264,8 @@ def _row(
         seconds=result.seconds,
         iterations=result.iterations,
         objective=value,
-        error=error,
-        nonzeros=int((size > zero).sum()) if np.isfinite(size).all() else None,
+        stopped=stopped_as(result.status, result.iterations),
+        nonzeros=int(nonzero.sum()) if np.isfinite(size).all() else None,
     )
 
 
@@ -289,10 +300,12 @@ def _residuals(fit: S3VMResult) -> Iterator[ResidualHistory]:
         yield ResidualHistory.of(f"sGS-ADMM, {place}", solve.residuals)
 
 
-def _surface(problem: S3VMProblem, w: Array) -> FittedSurface:
+def _surface(problem: S3VMProblem, w: Array, job: Comparison) -> FittedSurface:
     if problem.surface == "linear":
         Q, b, c = None, w[:-1], float(w[-1])
     else:
         Q, b, c = lift.unpack(problem, w)
     y = np.append(problem.y, np.zeros(problem.n_unlabeled))
-    return FittedSurface(Q=Q, b=b, c=c, X=problem.X, y=y)
+    truth = np.append(problem.y, job.split.dataset.y[job.split.unlabeled])
+    caption = "The answer of DCA with the fast solver."
+    return FittedSurface(Q=Q, b=b, c=c, X=problem.X, y=y, truth=truth, caption=caption)

@@ -9,14 +9,24 @@ import algorithms
 from algorithms.zero_one import iteration_limit
 from svmproblems import Status, TooLargeError, ZeroOneProblem
 from svmproblems.errors import UnsupportedError
+from svmproblems.quadric import is_nonzero
 from svmproblems.zero_one_records import ZeroOneResult
+from verify.audits.display import counted
 from verify.audits.verdicts import Audit
 from verify.audits.zero_one_admm import audit_admm, audit_trace
 from verify.audits.zero_one_ladder import Rung, ladder
 from verify.certificates.norms import NORMS
 from verify.commands.compare import limits
-from verify.commands.compare.job import Compared, Comparison, brief, joined, shown_settings
+from verify.commands.compare.job import (
+    Compared,
+    Comparison,
+    brief,
+    joined,
+    shown_settings,
+    stopped_as,
+)
 from verify.commands.compare.predictions import predicted_signs
+from verify.reports import about
 from verify.reports.record import Cell, FittedSurface, ResidualHistory, RunRow, Section, Table
 
 _LADDER = "the L0/1 relaxations"
@@ -33,7 +43,7 @@ def compare_zero_one(
 ) -> Compared:
     """If a sample follows, the ADMM may leave it to that run to show that it converges."""
     arguments = job.arguments
-    # Keep compiling and loading out of the time that is reported.
+    # Keep the loading of libraries out of the time that is reported.
     algorithms.solve_zero_one(ZeroOneProblem(np.eye(2), np.array([1.0, -1.0]), 9.0, problem.norm))
     job.announce(f"solving the {problem.norm_term.model}")
     usual = iteration_limit(problem) * (1 if sample_follows else limits.ZERO_ONE_PATIENCE)
@@ -53,7 +63,8 @@ def compare_zero_one(
     if sample_follows and fit.admm.status is Status.ITERATION_LIMIT:
         admm = audit_trace(problem, fit.admm.trace, probe=fit.admm.probe, **judging)
         caveats.append(
-            f"On all rows the L0/1 ADMM did not converge in {fit.admm.iterations:,} iterations "
+            "On all rows the L0/1 ADMM did not converge in "
+            f"{counted(fit.admm.iterations, 'iteration')} "
             "(see --l01-max-iterations), so its convergence is judged on the sample."
         )
     else:
@@ -63,6 +74,7 @@ def compare_zero_one(
 
     section = Section(
         title=problem.norm_term.model,
+        papers=about.PAPERS_OF_MODEL["l01"],
         settings=shown_settings(problem),
         audits=(joined("The ADMM, before its finish", brief(admm)), joined("The answer", answer)),
         runs=_runs(problem, fit, answer),
@@ -70,7 +82,14 @@ def compare_zero_one(
         residuals=(ResidualHistory.of("L0/1 ADMM", fit.admm.residuals),),
         tables=tables,
         notes=notes,
-        surface=FittedSurface(Q=None, b=fit.w, c=fit.b, X=problem.X, y=problem.y),
+        surface=FittedSurface(
+            Q=None,
+            b=fit.w,
+            c=fit.b,
+            X=problem.X,
+            y=problem.y,
+            caption="Our answer, after its finish.",
+        ),
     )
     return Compared(section, job.split.dataset.X @ fit.w + fit.b, answer, tuple(caveats))
 
@@ -81,14 +100,21 @@ def _runs(problem: ZeroOneProblem, fit: ZeroOneResult, answer: Audit) -> tuple[R
     row = functools.partial(RunRow, task=problem.norm_term.equation, ours=True)
     admm = fit.admm
     return (
-        row(solver="ADMM", status=admm.status, seconds=admm.seconds, iterations=admm.iterations),
+        row(
+            solver="ADMM",
+            status=admm.status,
+            seconds=admm.seconds,
+            iterations=admm.iterations,
+            stopped=stopped_as(admm.status, admm.iterations),
+        ),
         row(
             solver=f"{NORMS(problem.norm_term).program} finish",
             status=fit.status,
+            stopped=stopped_as(fit.status),
             seconds=fit.seconds - admm.seconds,
             objective=answer.objective,
             error=float(np.mean(predicted_signs(problem.X @ fit.w + fit.b) != problem.y)),
-            nonzeros=int(np.count_nonzero(fit.coefficients)),
+            nonzeros=int(is_nonzero(fit.coefficients).sum()),
         ),
     )
 
@@ -122,7 +148,7 @@ def _ladder(
 
 def _rung_row(rung: Rung) -> tuple[Cell, ...]:
     value, objective = (x if math.isfinite(x) else None for x in (rung.value, rung.objective))
-    seconds, status = round(rung.seconds, 3), rung.status
+    seconds, status = float(f"{rung.seconds:.2g}"), rung.status
     if rung.kind == "point":
         return rung.name, rung.kind, value, _BOUNDS[rung.bound], objective, None, None
     return rung.name, rung.kind, value, _BOUNDS[rung.bound], objective, seconds, status
