@@ -81,6 +81,9 @@ def test_the_surface_and_the_formula_are_in_the_callers_units(model):
     assert np.einsum("ij,jk,ik->i", X, Q, X) / 2 + X @ b + c == pytest.approx(f, abs=1e-6)
     written = " ".join(model.formula(12).removeprefix("f =").replace("^", "**").split())
     assert eval(written, {f"x{j}": X[:, j] for j in range(4)}) == pytest.approx(f, abs=1e-6)
+    assert model.formula(names=[f"v{j}" for j in range(4)]) == model.formula().replace("x", "v")
+    with pytest.raises(ValueError, match="2 names for 4 features"):
+        model.formula(names=["a", "b"])
 
 
 def test_the_hyperplane_and_its_support_are_in_the_callers_terms():
