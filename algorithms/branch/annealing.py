@@ -1,6 +1,6 @@
 """Good points, quickly: rounds of simulated annealing over the sets of kept rows."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 
 import numpy as np
 
@@ -63,6 +63,16 @@ class Annealing:
         end = self._system.work[0] + work
         while self._system.work[0] < end and self.objective > 0:
             yield next(self._calls)
+
+    def improve(self, work: float, patience: float, stop: Callable[[], bool]) -> None:
+        """Run until the work is spent, `patience` of it has gained nothing, or `stop` says so."""
+        done = self._system.work
+        record, gained = self.objective, done[0]
+        for _ in self.run(work):
+            if self.objective < record:
+                record, gained = self.objective, done[0]
+            if done[0] - gained > patience or stop():
+                return
 
     def _rounds(self) -> Iterator[None]:
         system, rng, moves, number = self._system, self._rng, float(_FIRST_MOVES), 0

@@ -53,12 +53,7 @@ class MarginSearch(PatternSearch):
         if self._best is not None:
             annealing.offer(self._best)
         patience = effort * max(_PATIENCE * system.A.size, _LEAST_PATIENCE)
-        record, gained = annealing.objective, system.work[0]
-        for _ in annealing.run(effort * _WORK):
-            if annealing.objective < record:
-                record, gained = annealing.objective, system.work[0]
-            if system.work[0] - gained > patience or stop():
-                break
+        annealing.improve(effort * _WORK, patience, stop)
         x = annealing.point
         self._fix_pattern(1 - (system.A @ x)[self._frame.position], active_set.norm(system, x))
 

@@ -2,20 +2,27 @@
 
 The search is an iterated local search. A round shakes the current pattern by one hinge LP with
 random weights, descends by ramp DCA while the ramp narrows, and ends with the fixed-pattern LP.
+
+Where the norm is a small share of the objective, the best hyperplanes are steep, and ramps are too
+wide to find them. There the exact search's annealing, which moves single rows, follows.
 """
 
+import contextlib
 import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from algorithms.branch.annealing import Annealing
+from algorithms.branch.frame import Frame
 from algorithms.lift import Mask
 from algorithms.zero_one.duality import has_least_norm
 from algorithms.zero_one.objective import cost
 from algorithms.zero_one.search import PatternSearch
 from algorithms.zero_one.simplex import HingeLP
-from svmproblems import ZeroOneProblem, rational
+from svmproblems import TooLargeError, ZeroOneProblem, rational
 from svmproblems.rational import Rationals, exact
+from svmproblems.zero_one_records import MARGIN_TOLERANCE
 
 # What an effort of 1 buys: this much of `HingeLP.work`, or so many rounds in a row with no gain.
 _WORK, _PATIENCE = 5e9, 250
@@ -27,6 +34,9 @@ _TEMPERATURE = 0.3  # in units of a typical row's cost: how readily a worse patt
 _RESTART_SHARE, _CORNER_SHARE = 0.2, 0.4
 _BOOST = 4.0  # the most by which a restart's weights are raised
 _SAME = 1e-7
+_NORM_SHARE, _FEW_FEATURES = 0.1, 100
+# In `System.work`, for an effort of 1: the annealing's budget, and how much may gain nothing.
+_ANNEALING_WORK, _IDLE_AN_ENTRY, _LEAST_IDLE = 1.25e9, 2e5, 2e8
 
 
 class RampSearch(PatternSearch):
@@ -75,6 +85,19 @@ class RampSearch(PatternSearch):
             else:
                 lp.restore(current)
             idle = 0 if self.objective < record else idle + 1
+        is_counting = np.abs(self.coefficients[:-1]).sum() < _NORM_SHARE * self.objective
+        if is_counting and self._problem.n_features <= _FEW_FEATURES and not stop():
+            with contextlib.suppress(TooLargeError):
+                self._anneal(effort, seed, stop)
+
+    def _anneal(self, effort: float, seed: int, stop: Callable[[], bool]) -> None:
+        frame = Frame(self._problem)
+        annealing = Annealing(frame.system, seed)
+        annealing.offer(frame.point(self.coefficients * (1 + 2 * MARGIN_TOLERANCE)))
+        patience = effort * max(_IDLE_AN_ENTRY * self._problem.X.size, _LEAST_IDLE)
+        annealing.improve(effort * _ANNEALING_WORK, patience, stop)
+        if annealing.objective < self.objective * (1 - _SAME):
+            self.finish(frame.coefficients(annealing.point))
 
     def _shake(self, rng: np.random.Generator) -> float:
         """Take one step on a wide ramp with random weights, or restart. Return the ramp's width."""

@@ -155,3 +155,12 @@ def test_too_large_is_refused(monkeypatch):
     monkeypatch.setenv("SVMVERIFY_MEMORY_GB", "1e-6")
     with pytest.raises(TooLargeError, match="fewer rows"):
         solve_zero_one(noisy(0))
+
+
+@pytest.mark.parametrize(("seed", "optimum"), [(1, 4038.770616), (4, 7043.107347)])
+def test_where_rows_cost_far_more_than_the_norm_it_reaches_the_proved_optimum(seed, optimum):
+    """Ramps alone end at 4073.9 and 7061.5."""
+    rng = np.random.default_rng(seed)
+    y = rng.choice([-1.0, 1.0], 60)
+    fit = solve_zero_one(ZeroOneProblem(rng.normal(size=(60, 10)) + 0.2 * y[:, None], y, 1000))
+    assert (fit.status, fit.objective) == ("converged", pytest.approx(optimum, rel=1e-8))
