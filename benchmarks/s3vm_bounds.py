@@ -22,7 +22,9 @@ def main() -> None:
     add("--loss", default="hinge")
     arguments = parser.parse_args()
     settings = {name: getattr(arguments, name) for name in ("surface", "penalty", "loss")}
-    print("| Set | Unlabeled | Coefficients | First bound | Verified | Claimed | Best point | s |")
+    print(
+        "| Set | Unlabeled | Coefficients | First bound | Verified | Claimed | Best point | s | By |"
+    )
     for name in arguments.names:
         problem = datasets.split(datasets.load(name).standardised()).s3vm_problem(**settings)
         problem = replace(problem, X_unlabeled=problem.X_unlabeled[: arguments.rows])
@@ -34,7 +36,7 @@ def main() -> None:
         print(
             f"| {name} | {problem.n_unlabeled} | {problem.n_coefficients} | {first.verified:.4g} "
             f"| {last.verified:.4g} | {claimed} | {last.upper:.4g} | {last.seconds:.1f} | "
-            f"{last.proof}",
+            f"{last.proof} |",
             flush=True,
         )
 

@@ -27,6 +27,7 @@ from verify.certificates.relaxation import Region
 
 _MOST_OPEN_BYTES = 300e6
 _MOST_SEMIDEFINITE_ENTRIES = 5e6  # CVXPY needs some hundred bytes for each
+_SCIP_SHARE = 0.25  # of the time: its claim is seldom above what the regions verify
 _MOST_SETTLINGS = 4
 _FIRST_SECONDS = 10.0  # that references may spend on the first bound, however short the limit
 
@@ -51,15 +52,13 @@ def enclose(
     """`proposer`, and then `solver`, are asked for the regions' multipliers."""
     obstacle, notes = _obstacle(problem), list[str]()
     search = RegionSearch(problem, start, solver, proposer)
-    ours, left = (
-        backends.countdown(seconds if obstacle else seconds / 2),
-        backends.countdown(seconds),
-    )
+    left = backends.countdown(seconds)
+    ours = backends.countdown(seconds if obstacle else seconds * (1 - _SCIP_SHARE))
     claimed = None
     try:
         if semidefinite.applies(problem) and solver is not None and seconds:
             search.run(ours() / 10, watcher)
-            notes += [] if search.is_closed else search.try_semidefinite(ours())
+            notes += [] if search.is_closed else search.try_semidefinite(ours() * 2 / 3)
         status = search.run(ours(), watcher)
         if not (search.is_closed or obstacle) and seconds:
             try:

@@ -183,6 +183,9 @@ def _audit(
     if run := _unfinished(fit):
         check = Check.converged(run.solver, run.status, run.iterations)
         parts = [Audit(subject=subject, checks=(check,), notes=tuple(_stops(fit)))]
+        if exact is not None and not is_paper:  # no later run will give the interval
+            bounded = job.audit(problem, np.nan_to_num(fit.w), 0.3, exact=exact)
+            parts[0] = replace(parts[0], interval=bounded.interval, lower_bound=bounded.lower_bound)
     else:
         answer = job.audit(
             problem,
