@@ -20,12 +20,14 @@ def solve(
     *,
     box: tuple[Array, Array] | None = None,
     budget: tuple[Array, float] | None = None,
+    ball: tuple[Array, float] | None = None,
 ) -> tuple[Array, float]:
     """A minimiser, NaN if none was found, and the price of the budget if there is one.
 
     Args:
         box: the least and the greatest value of each coefficient.
         budget: weights, and a bound on the weighted sum of |w_j|.
+        ball: a centre, and a bound on the distance from it, which is priced like a budget.
     """
     paid = step.cost > 0
     rows, cost = step.sign[paid, None] * lifted_rows[step.row[paid]], step.cost[paid]
@@ -42,7 +44,9 @@ def solve(
         constraints += [w >= box[0], w <= box[1]]
     if budget is not None:
         constraints.append(budget[0] @ size <= budget[1])
+    if ball is not None:
+        constraints.append(cp.norm2(w - ball[0]) <= ball[1])
     outcome = backends.solve(cp.Problem(cp.Minimize(value), constraints), solver, time_limit)
     if outcome.status not in (Status.CONVERGED, Status.INACCURATE) or not outcome.has_point:
         return np.full(len(G), np.nan), np.nan
-    return np.array(w.value), 0.0 if budget is None else float(constraints[-1].dual_value)
+    return np.array(w.value), float(constraints[-1].dual_value) if budget or ball else 0.0

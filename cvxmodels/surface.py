@@ -20,7 +20,7 @@ class CvxSurface:
         m, d = problem.n_features, problem.n_coefficients
         if coefficients is None:
             require_memory(problem)
-        self.w = cp.Variable(d) if coefficients is None else cp.Constant(coefficients)
+        self.w = cp.Variable(d, name="w") if coefficients is None else cp.Constant(coefficients)
         self.b, self.c = self.w[d - m - 1 : d - 1], self.w[d - 1]
         self.Q: cp.Expression | None = None
         if problem.surface == "full":

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from svmproblems import files
 from svmproblems.errors import InputError
-from svmproblems.exchange import containers, traces
+from svmproblems.exchange import containers, conventions, traces
 from svmproblems.exchange.fields import Fields, flat
 from svmproblems.exchange.traces import Trace
 from svmproblems.models import MODELS, model_of
@@ -32,6 +32,7 @@ class Answer:
         multipliers_name: what the file called them.
         objective: the value that the solver says its coefficients have.
         assignment: for (11), the class, +1 or -1, that it says each unlabeled row is charged for.
+        path, trace_fault, notes: as `Recorded` describes them.
     """
 
     coefficients: Array | None
@@ -40,6 +41,26 @@ class Answer:
     multipliers_name: str = "mu"
     objective: float | None = None
     assignment: Array | None = field(default=None, repr=False)
+    path: Mapping[int, Array] = field(default_factory=dict, repr=False)
+    trace_fault: str = ""
+    notes: tuple[str, ...] = ()
+
+
+def with_trace(answer: Answer, path: files.PathLike, problem: Problem) -> Answer:
+    """The answer with the trace of another file."""
+    with containers.opened(path) as fields:
+        return _traced(answer, fields, problem)
+
+
+def _traced(answer: Answer, fields: Fields, problem: Problem) -> Answer:
+    w = answer.coefficients
+    read = traces.from_fields(fields, problem, has_answer=w is not None)
+    notes = list(dict.fromkeys((*answer.notes, *read.notes)))
+    if w is None and read.path:
+        w = list(read.path.values())[-1]
+        notes.append("The last iterate was taken as the answer.")
+    traced = replace(answer, trace=read.trace, path=read.path, trace_fault=read.fault)
+    return replace(traced, coefficients=w, notes=tuple(notes))
 
 
 def read_answer(path: files.PathLike, problem: Problem) -> Answer:
@@ -82,14 +103,15 @@ def _answer(fields: Fields, problem: Problem) -> Answer:
     if "model" in fields and (its := MODELS[fields.choice("model", tuple(MODELS))]) is not posed:
         raise InputError(f"it answers {its.title()}, but the case poses {posed.title(problem)}")
     if traces.is_bare(fields, problem):
-        return Answer(None, trace=traces.from_fields(fields, problem))
-    trace = traces.from_fields(fields, problem) if traces.is_nested(fields) else ()
+        return _traced(Answer(None), fields, problem)
+    is_nested = traces.is_nested(fields)
+    order, notes = conventions.declared_order(fields, problem)
     objective, assignment = _objective(fields), _assignment(fields, problem)
-    coefficients = _coefficients(fields, problem)
+    coefficients = _coefficients(fields, problem, order, is_nested)
     if coefficients is None:
-        if not trace:
+        if not is_nested:
             raise InputError(f"it has no field w (it holds: {fields.listing})")
-        return Answer(None, trace=trace)
+        return _traced(Answer(None), fields, problem)
     if not np.isfinite(coefficients).all():
         bad = np.flatnonzero(~np.isfinite(coefficients))
         raise InputError(
@@ -98,7 +120,8 @@ def _answer(fields: Fields, problem: Problem) -> Answer:
         )
     _require_one_point(fields, problem, coefficients)
     name, multipliers = _multipliers(fields, problem)
-    return Answer(coefficients, multipliers, trace, name, objective, assignment)
+    answer = Answer(coefficients, multipliers, (), name, objective, assignment, notes=tuple(notes))
+    return _traced(answer, fields, problem) if is_nested else answer
 
 
 def _given(fields: Fields, name: str, size: int) -> Array | None:
@@ -138,20 +161,25 @@ def _require_one_point(fields: Fields, problem: Problem, w: Array) -> None:
             raise InputError(f"it contradicts itself: {name} differs from w{order}; keep one")
 
 
-def _coefficients(fields: Fields, problem: Problem) -> Array | None:
+def _coefficients(fields: Fields, problem: Problem, order: Any, is_nested: bool) -> Array | None:
     model, length = model_of(problem), underlying(problem).n_coefficients
     name = next(filter(fields.__contains__, ("w", "coefficients")), None)
     if name is None and model.parts[0] in fields:
         return _packed(fields, problem)
-    if name is None and len(fields.unused) == 1:
-        name = fields.unused[0]
+    others = [each for each in fields.unused if not (is_nested and each.lower()[:5] == "trace")]
+    if (
+        name is None
+        and len(others) == 1
+        and not (is_nested and _given(fields, others[0], length) is None)
+    ):
+        name = others[0]
     if name is None:
         return None
     w = fields.array(name)
     if model.parts[0] == "w" and w.size == length - 1 and model.parts[-1] in fields:
         return np.append(flat(name, w, length - 1), fields.number(model.parts[-1]))
     try:
-        return flat("the answer", w, length)
+        return flat("the answer", w, length)[order]
     except InputError as error:
         raise InputError(f"{error} ({model.layout(problem)}){_hint(w, length)}") from None
 

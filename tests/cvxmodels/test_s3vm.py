@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 import cvxmodels
-from cvxmodels import backends, dca, lagrangians
+from cvxmodels import backends, dca
+from cvxmodels.lagrangian import CvxLagrangian
+from cvxmodels.paper_splittings import sgs_admm
 from cvxmodels.surface import CvxSurface, decision_values
 from svmproblems import InputError, Status, Subproblem, TooLargeError
 from tests.s3vm_cases import (
@@ -114,7 +116,7 @@ def test_each_argmin_of_the_lagrangian_is_the_papers_formula(variant):
     state = step.before
     for fields in (["w_half"], ["xi", "eta", "gamma"], ["w"], ["r1", "r2", "r3", "z"]):
         wanted = {field.removesuffix("_half"): getattr(step.after, field) for field in fields}
-        found, outcome = lagrangians.argmin(sub, state, list(wanted))
+        found, outcome = CvxLagrangian(sgs_admm(sub), vars(state)).argmin(list(wanted))
         assert outcome.status is Status.CONVERGED
         for name, value in wanted.items():
             np.testing.assert_allclose(found[name], value, atol=1e-6)

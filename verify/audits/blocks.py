@@ -59,6 +59,15 @@ def first_departure(comparisons: Iterable[BlockComparison]) -> BlockComparison |
     return next((each for each in comparisons if each.verdict is Verdict.FAIL), None)
 
 
+def departures(comparisons: Iterable[BlockComparison]) -> tuple[BlockComparison, ...]:
+    """The first failure of each block."""
+    first: dict[str, BlockComparison] = {}
+    for each in comparisons:
+        if each.verdict is Verdict.FAIL:
+            first.setdefault(each.block, each)
+    return tuple(first.values())
+
+
 def block_check(
     name: str, equation: str, comparisons: Sequence[BlockComparison], note: str = ""
 ) -> Check:

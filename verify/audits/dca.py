@@ -12,7 +12,7 @@ from svmproblems.method import DCA
 from svmproblems.traces import DCAStep
 from svmproblems.validation import Array
 from verify.audits import answers
-from verify.audits.blocks import block_check, compare_block, first_departure
+from verify.audits.blocks import block_check, compare_block, departures, first_departure
 from verify.audits.chain import checked
 from verify.audits.claims import objective_check
 from verify.audits.display import counted
@@ -117,6 +117,7 @@ def audit_dca(
         checks=tuple(checks),
         objective=F[-1].value if F else None,
         departure=first_departure(in_order),
+        departures=departures(in_order),
         references=tuple(references.runs),
         facts={f"F at iterate {k}": value.value for k, value in enumerate(F)},
         notes=(*_notes(steps, solves, references), *opinion.notes, *_idle(problem, steps)),

@@ -8,7 +8,7 @@ import dataclasses
 import functools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from svmproblems.method import SGS_ADMM
 from svmproblems.traces import SGSState, Transition
 from svmproblems.validation import Array
 from verify.audits import answers, chain, pinning
-from verify.audits.blocks import block_check, compare_block, first_departure
+from verify.audits.blocks import block_check, compare_block, departures, first_departure
 from verify.audits.display import counted
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.s3vm_references import S3VMReferences
@@ -27,6 +27,9 @@ from verify.audits.second_opinion import SecondOpinion, nudged, resolution
 from verify.audits.verdicts import Audit, BlockComparison, Check, Verdict
 from verify.certificates.sgs_blocks import Expected, Lagrangian
 from verify.certificates.sgs_terms import terms
+
+if TYPE_CHECKING:
+    from cvxmodels.lagrangian import CvxLagrangian
 
 GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
@@ -112,6 +115,7 @@ def _audit(
         subject="the iterations of sGS-ADMM",
         checks=tuple(checks),
         departure=departure,
+        departures=departures(replay.comparisons),
         references=tuple(references.runs),
         facts={"iterations checked": count},
         notes=tuple(notes),
@@ -186,15 +190,20 @@ def _compare(
     return comparisons
 
 
+def _in_cvxpy(sub: Subproblem, state: SGSState) -> "CvxLagrangian":
+    from cvxmodels.lagrangian import CvxLagrangian
+    from cvxmodels.paper_splittings import sgs_admm
+
+    return CvxLagrangian(sgs_admm(sub), vars(state))
+
+
 def _argmin(
     references: S3VMReferences, task: str, sub: Subproblem, state: SGSState, blocks: Sequence[str]
 ) -> dict[str, Array] | None:
     found: dict[str, Array] = {}
 
     def solve(solver: str, seconds: float) -> Outcome:
-        from cvxmodels.lagrangians import argmin
-
-        values, outcome = argmin(sub, state, blocks, solver, seconds)
+        values, outcome = _in_cvxpy(sub, state).argmin(blocks, solver, seconds)
         found.update(values)
         return outcome
 
@@ -232,12 +241,10 @@ def _repeat_in_cvxpy(
 
 
 def _values(lagrangian: Lagrangian, state: SGSState, name: str, block: Array) -> list[float]:
-    from cvxmodels import lagrangians
-
     changes: dict[str, Any] = {name: block}
     state = dataclasses.replace(state, **changes)
     with np.errstate(all="ignore"):
-        return [lagrangian.value(state), lagrangians.value(lagrangian.sub, state)]
+        return [lagrangian.value(state), _in_cvxpy(lagrangian.sub, state).value()]
 
 
 def _step_length_check(taus: Sequence[float]) -> Check:

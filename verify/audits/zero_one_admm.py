@@ -12,7 +12,7 @@ from svmproblems.method import TWO_NORM_ADMM, ZERO_ONE_ADMM, usual_method
 from svmproblems.traces import Transition
 from svmproblems.zero_one_records import ADMMRun, Probe, ZeroOneState
 from verify.audits import answers, chain, pinning
-from verify.audits.blocks import block_check, first_departure
+from verify.audits.blocks import block_check, departures, first_departure
 from verify.audits.display import counted
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.second_opinion import SecondOpinion
@@ -112,7 +112,11 @@ def audit_trace(
         notes += ledger.notes(helped)
         notes += pinning.unit_step("η", (step.transition.before.eta for step in every))
     audit = Audit(
-        subject=_subject(problem), checks=tuple(checks), departure=departure, notes=tuple(notes)
+        subject=_subject(problem),
+        checks=tuple(checks),
+        departure=departure,
+        departures=departures(compared),
+        notes=tuple(notes),
     )
     if solver is None or not steps:
         return audit
@@ -169,13 +173,11 @@ def _confirm(
     if problem.X.size > _MOST_REFERENCE_ENTRIES:
         note = "too large: the exact argmins alone were used"
         return ReferenceRun(solver=solver, task=task, status=None, note=note)
-    from cvxmodels.zero_one_blocks import Blocks
-
-    blocks, started = Blocks(problem, solver, time_limit), time.perf_counter()
+    left, started = backends.countdown(time_limit), time.perf_counter()
     with np.errstate(all="ignore"):
         for step in steps:
             if step.is_finite:
-                step.against(blocks, opinion)
+                step.against_cvxpy(opinion, left)
     seconds = time.perf_counter() - started
     status = Status.INACCURATE if opinion.no_better or opinion.unsolved else Status.CONVERGED
     if opinion.unsolved and time_limit is not None and seconds >= time_limit:

@@ -27,7 +27,7 @@ from verify.certificates import zero_one_terms
 from verify.certificates.parts import Part
 
 if TYPE_CHECKING:
-    from cvxmodels.zero_one_blocks import Blocks
+    from cvxmodels.lagrangian import CvxLagrangian
 
 Mask = NDArray[np.bool_]
 
@@ -93,19 +93,20 @@ class ReplayedIteration:
         rows = {"T": self._T} | {name: self._rows(name, self._T) for name in self._on_rows}
         return zero_one_terms.terms(self._problem, self._before, self._after, rows, self._scales)
 
-    def against(self, blocks: "Blocks", opinion: SecondOpinion) -> None:
+    def against_cvxpy(self, opinion: SecondOpinion, seconds_left: Callable[[], float]) -> None:
         """Weigh each argmin against CVXPY's."""
-        every, w_rows, b_rows = self._T | True, *(self._rows(name, self._T) for name in "wb")
+        every = self._T | True
         tolerance = max(_REFERENCE_TOLERANCE, 2 * self._tolerance)
-        for name, state, rows, argmin in (
-            ("u", self._before, every, blocks.u),
-            ("z", self._before, ~every, blocks.z),
-            ("w", self._at_w, w_rows, functools.partial(blocks.w, rows=w_rows)),
-            ("b", self._at_b, b_rows, functools.partial(blocks.b, rows=b_rows)),
+        for name, state, rows in (
+            ("u", self._before, every),
+            ("z", self._before, ~every),
+            ("w", self._at_w, self._rows("w", self._T)),
+            ("b", self._at_b, self._rows("b", self._T)),
         ):
             if name not in self._equations:
                 continue
-            theirs, found = np.asarray(argmin(state)), getattr(self._after, name)
+            solved, _ = self._in_cvxpy(state, rows).argmin([name], opinion.solver, seconds_left())
+            theirs, found = solved[name], getattr(self._after, name)
             slack = self._tolerance * self._scales[name]
             ours = nudged(found, theirs, slack)
             least = resolution(exact.size(self._problem, state, rows), self._tolerance)
@@ -114,14 +115,20 @@ class ReplayedIteration:
                 differ = (ours > 0) ^ (theirs > 0)
                 least += _TIES * self._tolerance * self._problem.costs[differ].sum()
             comparison = self._compare(name, theirs, self._scales[name], tolerance)
-            values = functools.partial(self._values, blocks, state, rows, name)
+            values = functools.partial(self._values, state, rows, name)
             opinion.weigh(comparison, ours, theirs, values, least)
 
-    def _values(
-        self, blocks: "Blocks", state: ZeroOneState, rows: Mask, name: str, block: Any
-    ) -> list[float]:
+    def _in_cvxpy(self, state: ZeroOneState, rows: Mask) -> "CvxLagrangian":
+        from cvxmodels.lagrangian import CvxLagrangian
+        from cvxmodels.paper_splittings import zero_one_admm
+
+        unscaled = vars(state) | {"v": state.sigma * state.v}
+        return CvxLagrangian(zero_one_admm(self._problem, state), unscaled, {"lam": rows})
+
+    def _values(self, state: ZeroOneState, rows: Mask, name: str, block: Any) -> list[float]:
         state = replace(state, **{name: block})
-        return [exact.value(self._problem, state, rows), blocks.value(state, rows)]
+        paid = self._problem.costs[state.u > 0].sum()
+        return [exact.value(self._problem, state, rows), self._in_cvxpy(state, rows).value() + paid]
 
     def undeclared_variants(self) -> Iterator[str]:
         """A sentence for each failed block that would pass under its other variant."""

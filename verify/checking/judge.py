@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from svmproblems.exchange import Answer, Case, Trace
+from svmproblems.method import last_state, method_of
 from svmproblems.validation import Array
 from verify.audits.answers import checked_tolerance
 from verify.audits.intervals import Watcher
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.slips import Slip, distinct
-from verify.audits.verdicts import Audit, Verdict
-from verify.checking import own_matrices, traces
+from verify.audits.verdicts import Audit, BlockComparison, Check, Verdict
+from verify.checking import own_matrices, progress, traces
 from verify.checking.claims import audit_claims
 from verify.checking.findings import Finding
 from verify.checking.multipliers import judge_multipliers
@@ -48,8 +49,11 @@ class Judge:
         work = _Work(self, case)
         if case.matrices:
             work.matrices()
+        work.notes += answer.notes
         if answer.trace:
-            work.trace(traces.completed(case.problem, answer.trace))
+            answer = work.trace(answer)
+        if answer.trace_fault:
+            work.unusable_trace(answer.trace_fault)
         if answer.coefficients is None:
             work.notes.append("Only the trace was judged: there are no final coefficients.")
         else:
@@ -90,15 +94,35 @@ class _Work:
             given = own_matrices.shaped(self.case)
             self.wrong_matrices = {k: x for k, x in given.items() if np.isfinite(x).all()}
 
-    def trace(self, trace: Trace) -> None:
-        problem = self.case.problem
-        self.replayed = judged = traces.audit_any_trace(
-            problem, trace, inner_solver=rules_for(problem).proposer(), **self.options
+    def trace(self, answer: Answer) -> Answer:
+        """The answer in the paper's notation."""
+        problem, w = self.case.problem, answer.coefficients
+        trace, self.replayed, notation = traces.replayed(
+            problem, answer.trace, inner_solver=rules_for(problem).proposer(), **self.options
         )
-        self.audits.append(judged)
-        if not (departure := judged.departure):
-            return
-        slips = wrong_formulas(problem, trace, departure) if self.judge.diagnose else []
+        self.audits.append(self.replayed)
+        if self.replayed.departure:
+            self._explain_trace(trace, self.replayed, self.replayed.departure)
+        if w is not None and notation.order:
+            # She may have put her answer in the paper's order, and not her iterates.
+            end = method_of(trace).coefficients(last_state(trace))[0]
+            readings = w, notation.coefficients(problem, w)
+            if (w := min(readings, key=lambda x: float(np.linalg.norm(x - end)))) is readings[1]:
+                self.notes.append("The answer was read in the trace's order of coefficients.")
+        return replace(answer, coefficients=w, trace=trace)
+
+    def unusable_trace(self, fault: str) -> None:
+        note = f'{fault}. If it is of another method, set trace_method = "other"'
+        check = Check("the trace can be replayed", "", 1.0, 0.0, Verdict.INCONCLUSIVE, note)
+        self.audits.append(Audit(subject="the trace", checks=(check,)))
+
+    def _explain_trace(self, trace: Trace, judged: Audit, departure: BlockComparison) -> None:
+        problem = self.case.problem
+        slips: list[Slip] = []
+        if self.judge.diagnose:
+            seconds = self.judge.time_limit or DEFAULT_TIME_LIMIT
+            slips, doubts = wrong_formulas(problem, trace, judged, self.judge.tolerance, seconds)
+            self.notes += doubts
         self.slips += slips
         if not slips and departure.error < 1e-3:
             self.notes.append(
@@ -120,8 +144,13 @@ class _Work:
         if judged.objective is not None and np.isfinite(w).all():
             claims = audit_claims(problem, w, answer, judged.objective, self.judge.tolerance)
             self.audits += [] if claims is None else [claims]
+        limit = None
+        if answer.path:
+            path = progress.RunOfIterates(self.case, answer.path, judged)
+            self.notes.append(path.note)
+            limit = path.slip(w)
         if judged.verdict is Verdict.FAIL and self.judge.diagnose and np.isfinite(w).all():
-            self._explain(w, answer.trace, judged)
+            self._explain(w, answer.trace, judged, limit)
         if answer.multipliers is not None:
             self._multipliers(w, answer.multipliers, answer.multipliers_name, judged)
 
@@ -136,7 +165,8 @@ class _Work:
         self.audits.append(checked)
         self.slips += slips
 
-    def _explain(self, w: Array, trace: Trace, failed: Audit) -> None:
+    def _explain(self, w: Array, trace: Trace, failed: Audit, limit: Slip | None) -> None:
+        """`limit` is what the iterates of w say of the run's end."""
         problem = self.case.problem
         if self.replayed is not None and self.replayed.departure and not self.wrong_matrices:
             return
@@ -155,6 +185,10 @@ class _Work:
         )
         self.slips += EXPLAIN[self.case.model](diagnosis)
         if self.slips:
+            self.notes += [limit.evidence] if limit and limit.key == "wrong-limit" else []
+            return
+        if limit:
+            self.slips.append(limit)
             return
         said = "None of the usual slips explains the answer."
         if not diagnosis.complete:

@@ -2,16 +2,19 @@
 it, so that one wrong formula is blamed alone."""
 
 import math
+import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from cvxmodels.splitting import Splitting
 from svmproblems import InputError
 from svmproblems.validation import Array
 from verify.audits.verdicts import Audit, Check, Verdict
 from verify.declared import argmin, conventions, findings, lagrangian, variants
-from verify.declared.conventions import SCALED, Reading
+from verify.declared.conventions import SCALED, UNSCALED, Reading
 from verify.declared.findings import BlockFinding
 from verify.declared.formula import Block, Step
 from verify.declared.iterates import Iterate
@@ -206,6 +209,31 @@ def replay_splitting(
     notes = [f"The trace was read so: {run.reading.convention}.", *_cautions(splitting, run)]
     subject = "the iterations of a declared ADMM"
     return findings.audit(subject, run.findings, more, notes, len(run.reading.places))
+
+
+@np.errstate(all="ignore")
+def explain_blocks(
+    splitting: Splitting,
+    records: Sequence[Iterate],
+    *,
+    blocks: Collection[str],
+    scaled: Collection[str],
+    numbers: Mapping[str, float],
+    tolerance: float,
+    seconds: float,
+) -> list[BlockFinding]:
+    """Fit the blocks that another check has failed, under its reading of the multipliers."""
+    plan = [
+        (visit, [block for block in found if block.name in blocks])
+        for visit, found in lagrangian.blocks(splitting, lagrangian.Compiled.of(splitting))
+    ]
+    forms = {name: (SCALED if name in scaled else UNSCALED, 1) for name in splitting.coupling}
+    replayer, ends = _Replayer(tolerance, seconds), time.perf_counter() + seconds
+    run = replayer.run(Reading(splitting, plan, records, conventions.Convention(forms)))
+    for finding in run.wrong if run else ():
+        if run and time.perf_counter() < ends and not replayer.by_timing(run, finding):
+            finding.explain(tolerance, numbers, splitting.groups)
+    return run.wrong if run else []
 
 
 def _missing_at_start(reading: Reading) -> list[str]:

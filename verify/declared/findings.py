@@ -90,6 +90,8 @@ class BlockFinding:
             self.doubt = f"{self.block.name}: too few of its steps are wrong to fit a formula to."
             return
         if not any(self.block.found(step).any() for step in steps):
+            if self.block.is_explicit and self.explain_by_shape([shapes.frozen(self.block)], 0):
+                return
             self.doubt = (
                 f"{self.block.name}: it stays at zero, as many wrong formulas would. "
                 "A run from random values would tell them apart."

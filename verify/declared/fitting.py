@@ -15,7 +15,7 @@ from cvxmodels.pieces import Opaque
 from svmproblems.validation import Array
 from verify.declared import argmin, columns
 from verify.declared.columns import Move
-from verify.declared.formula import Block, Slope, Step
+from verify.declared.formula import Block, Product, Slope, Step
 from verify.declared.symbols import Symbols
 
 _MOST_MOVES, _MOST_SUBSETS, _MOST_CANDIDATES = 4, 40_000, 40
@@ -70,6 +70,8 @@ def fits(
     if found := search.by_regression(block, moves, _MOST_MOVES):
         return found
     if found := search.by_regression(*_by_groups(block, moves, groups), 2):
+        return found
+    if found := search.by_regression(*_by_mix_ups(block, moves, wrong), 2):
         return found
     cones = [p.piece for p in block.parts if isinstance(p, Slope) and p.role == "constraint"]
     if any(isinstance(piece, Opaque) for piece in cones):
@@ -165,6 +167,28 @@ class _Search:
 
     def _gives(self, fit: Fitted, steps: Sequence[Step]) -> bool:
         return all(fit.gives(step, self.tolerance, uniquely=self.unique) for step in steps)
+
+
+def _by_mix_ups(block: Block, moves: Sequence[Move], step: Step) -> tuple[Block, list[Move]]:
+    """The block with parts that read another variable of the same size, and the moves to them."""
+    twins, origins = [], []
+    for place, part in enumerate(block.parts):
+        if isinstance(part, Product) and part.declared and part.source and not block.is_own(part):
+            for other, values in step.ages[0].items():
+                alike = len(values) == len(step.ages[0][part.source])
+                if alike and other not in (part.source, *block.layout.places):
+                    where = "".join(part.name.partition(" in ")[1:])
+                    name = f"{other} for {part.source}{where}"
+                    twins.append(replace(part, source=other, declared=0.0, name=name))
+                    origins.append((place, (part.source, other)))
+    swaps = np.zeros((len(twins), len(block.parts) + len(twins)))
+    for k, (place, _) in enumerate(origins):
+        swaps[k, [place, len(block.parts) + k]] = np.array([-1, 1]) * block.declared[place]
+    pairs = [pair for _, pair in origins]
+    shared = (pair for pair in dict.fromkeys(pairs) if pairs.count(pair) > 1)
+    everywhere = [swaps[[each == pair for each in pairs]].sum(axis=0) for pair in shared]
+    wider = [Move(np.pad(move.direction, (0, len(twins)))) for move in moves]
+    return block.with_parts([*block.parts, *twins]), wider + list(map(Move, [*swaps, *everywhere]))
 
 
 def _by_groups(

@@ -27,6 +27,11 @@ class Shape:
         return bool(np.abs(found - predicted).max() <= tolerance * np.abs(found).max())
 
 
+def frozen(block: Block) -> Shape:
+    said = "the update changes nothing: it keeps the value that it had"
+    return Shape("frozen", said, lambda step: block.layout.join(step.ages[1]))
+
+
 def candidates(block: Block, steps: Sequence[Step]) -> Iterator[Shape]:
     def solved(step: Step, factors: Array | None = None) -> Array:
         return argmin.solve(block, step, factors).point
@@ -35,7 +40,7 @@ def candidates(block: Block, steps: Sequence[Step]) -> Iterator[Shape]:
         return np.clip(solved(step), lower, upper)
 
     if block.found(steps[0]).any():
-        yield Shape("frozen", "it never changes", lambda step: block.layout.join(step.ages[1]))
+        yield frozen(block)
     constraints = [part for part in block.parts if part.role == "constraint"]
     for dropped in [[part] for part in constraints] + [constraints] * (len(constraints) > 1):
         kept = block.declared * [part not in dropped for part in block.parts]

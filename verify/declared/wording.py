@@ -1,12 +1,15 @@
 """A fit in the declaration's own names."""
 
 import math
+import re
 
 import numpy as np
 
 from verify.declared.fitting import Fitted
 from verify.declared.formula import Summand
 from verify.declared.symbols import number
+
+_MIXED_UP = re.compile(r"\S+ for \S+( in .*)?")
 
 
 def factors(fit: Fitted) -> dict[str, float]:
@@ -50,6 +53,12 @@ def sentence(fit: Fitted) -> str:
         if older and changed.get(name) == 0 and changed.get(older.name) == part.declared:
             said.append(f"it reads {_noun(older.name, parts)} in place of {_noun(name, parts)}")
             del changed[name], changed[older.name]
+    for name in [name for name in changed if name in parts and _MIXED_UP.fullmatch(name)]:
+        other, _, meant = name.partition(" for ")
+        lost = [p.name for p in parts.values() if _is_mixed_up(p, parts[name], meant)]
+        if lost and changed.get(lost[0]) == 0 and changed[name] == parts[lost[0]].declared:
+            said.append(f"it reads {other} in place of {meant}")
+            del changed[name], changed[lost[0]]
     for name, value in changed.items():
         noun, symbol = _noun(name, parts), fit.symbols.name(value)
         amount = number(value) + " times" + f", which is {symbol}" * bool(symbol)
@@ -65,6 +74,11 @@ def sentence(fit: Fitted) -> str:
                 f"{noun} has the wrong sign" if value == -1 else f"{noun} is weighted {amount}"
             )
     return "; ".join(said) + _hint(fit)
+
+
+def _is_mixed_up(part: Summand, twin: Summand, meant: str) -> bool:
+    same = (part.owner, part.role, part.age) == (twin.owner, twin.role, twin.age)
+    return same and bool(part.declared) and part.source == meant.partition(" in ")[0]
 
 
 def _precedes(older: Summand, part: Summand) -> bool:

@@ -1,4 +1,4 @@
-"""Which wrong formula gives the block that departs, from the solver's own iterates."""
+"""Which wrong formulas give the blocks that depart, from the solver's own iterates."""
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,8 +11,9 @@ from svmproblems.exchange import Trace
 from svmproblems.method import DCA, method_of
 from verify.audits.chain import CARRIED
 from verify.audits.slips import Slip, distinct
-from verify.audits.verdicts import BlockComparison
+from verify.audits.verdicts import Audit, BlockComparison
 from verify.diagnosis import neighbours, wrong_models
+from verify.diagnosis.fitted_blocks import fitted_slips
 from verify.diagnosis.mistakes import Formula
 from verify.diagnosis.updates import UPDATES, dca
 
@@ -23,12 +24,28 @@ _SHARE_LEFT = 1e-3
 _Pairs = Sequence[tuple[Any, Any]]
 
 
-def wrong_formulas(problem: Problem, trace: Trace, departure: BlockComparison) -> list[Slip]:
+def wrong_formulas(
+    problem: Problem, trace: Trace, failed: Audit, tolerance: float, seconds: float
+) -> tuple[list[Slip], list[str]]:
+    """The slips, and notes on blocks that several formulas fit. What is no factor is looked up."""
+    method = UPDATES[method_of(trace)]
+    wrong = [d for d in failed.departures if d.equation != CARRIED and d.block in method.FORMULAS]
+    if not wrong or (model := method.model(problem)) is None:
+        return [], []
+    known = _known(problem, model, trace, wrong[0]) if wrong[0] is failed.departure else []
+    if method_of(trace) is DCA:
+        return known, []
+    if known:  # a wrong model or a misprint accounts for the blocks that it changes
+        keys = {slip.key for slip in known}
+        covered = [name for each in method.MISTAKES if each.key in keys for name in each.formulas]
+        wrong = [each for each in wrong if covered and each.block not in covered]
+    fitted, doubts = fitted_slips(problem, trace, wrong, tolerance, seconds) if wrong else ([], [])
+    return [*known, *fitted], doubts
+
+
+def _known(problem: Problem, model: Any, trace: Trace, departure: BlockComparison) -> list[Slip]:
     """A formula must reproduce the block at the departure, and at iterations all along the run."""
     block, method = departure.block, UPDATES[method_of(trace)]
-    model = method.model(problem)
-    if departure.equation == CARRIED or model is None or block not in method.FORMULAS:
-        return []
     pairs = _pairs(problem, trace, departure.iteration)
     errors = list(_errors(method.FORMULAS[block], model, block, pairs))
     # Iterations at which the run has already overflowed have no say.

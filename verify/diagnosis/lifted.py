@@ -39,6 +39,7 @@ class Lifted:
     A: Array
     y: Array
     B: Array
+    c1: Array
     slope: Array
     w_bar: Array
     eta_bar: Array
@@ -54,6 +55,7 @@ class Lifted:
             A=paper_matrix(sub, "A"),
             y=sub.problem.y,
             B=paper_matrix(sub, "B"),
+            c1=sub.problem.costs[: sub.problem.n_labeled],
             slope=sub.step.slope,
             w_bar=sub.w_bar,
             eta_bar=sub.eta_bar,
@@ -71,10 +73,6 @@ class Lifted:
         true = Subproblem.labeled_only(self.problem).step
         sign = np.append(self.y, true.sign[len(self.y) :])
         return replace(true, sign=sign, cost=cost, slope=self.slope, w_bar=self.w_bar)
-
-    @property
-    def c1(self) -> Array:
-        return self.problem.costs[: len(self.y)]
 
     def objective(self, w: Array) -> float:
         shortfall = 1 - margins(self.step, np.append(self.A @ w, self.B @ w))

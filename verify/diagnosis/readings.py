@@ -7,9 +7,10 @@ from decimal import Decimal
 import numpy as np
 
 from svmproblems import S3VMProblem
+from svmproblems.exchange.conventions import ORDERS, PAPERS_ORDER, layout
 from svmproblems.validation import Array
 from verify.audits.slips import Slip
-from verify.diagnosis.wrong_models import ORDERS, PAPERS_ORDER, quadratic
+from verify.diagnosis.wrong_models import quadratic
 
 _MOST_DIGITS = 10
 # With fewer, the numbers that round to the answer include the optimum by mere chance.
@@ -33,9 +34,9 @@ def plane_readings(w: Array) -> Iterator[tuple[Slip, Array]]:
 def surface_readings(model: S3VMProblem, w: Array) -> Iterator[tuple[Slip, Array]]:
     """The same for (Q, b, c)."""
     yield _NEGATED, -w
-    for key, (words, order) in ORDERS.items():
+    for key, (words, _) in ORDERS.items():
         evidence = f"The answer is right when it is read as {words}. Right: {PAPERS_ORDER}."
-        yield Slip(key, "coefficient order", evidence), w[np.argsort(order(model))]
+        yield Slip(key, "coefficient order", evidence), w[np.argsort(layout(model, key))]
     for key, name, part, squares_only in (
         ("no-half-on-squares", "the missing ½ on squares", "Q's diagonal", True),
         ("no-half-in-f", "f without its ½", "Q", False),

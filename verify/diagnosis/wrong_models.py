@@ -1,38 +1,18 @@
 """Ways to solve the wrong problem correctly."""
 
 import functools
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from svmproblems import S3VMProblem
+from svmproblems.exchange.conventions import ORDERS, PAPERS_ORDER, layout
 from verify.certificates import surface
-from verify.certificates.surface import Indices, gram
+from verify.certificates.surface import gram
 from verify.diagnosis.lifted import Lifted
 from verify.diagnosis.mistakes import Mistake
 from verify.diagnosis.updates.dca import tangent
-
-
-def _sorted_by(keys: Callable[..., tuple[Indices, ...]], problem: S3VMProblem) -> Indices:
-    """The paper's positions, sorted by keys of (row, column, degree), the main key first."""
-    i, j = surface.positions(problem)
-    degree = (i < problem.n_features).astype(int) + (j < problem.n_features)
-    return np.lexsort(keys(i, j, degree)[::-1])
-
-
-# Another layout of the coefficients is w[order(problem)].
-ORDERS: dict[str, tuple[str, Callable[[S3VMProblem], Indices]]] = {
-    key: (words, functools.partial(_sorted_by, keys))
-    for key, words, keys in (
-        ("column-order", "Q by columns", lambda i, j, degree: (j, i)),
-        ("diagonal-first", "Q's diagonal first", lambda i, j, degree: (-degree, i != j, i, j)),
-        ("intercept-first", "c, Q, b", lambda i, j, degree: (degree > 0, -degree)),
-        ("rising-degree", "c, b, Q", lambda i, j, degree: (degree, i, j)),
-    )
-}
-PAPERS_ORDER = "Q's upper triangle row by row, then b, then c"
 
 
 def quadratic(problem: S3VMProblem, *, squares_only: bool) -> np.ndarray:
@@ -41,9 +21,9 @@ def quadratic(problem: S3VMProblem, *, squares_only: bool) -> np.ndarray:
     return (j < problem.n_features) & ((i == j) | (not squares_only))
 
 
-def _reordered(order_of: Callable[[S3VMProblem], Indices], m: Lifted) -> Lifted:
+def _reordered(key: str, m: Lifted) -> Lifted:
     """The case's w̄ is still read in the paper's order, unless it was made from the answer."""
-    order = order_of(m.problem)
+    order = layout(m.problem, key)
     G, A, B = m.G[np.ix_(order, order)], m.A[:, order], m.B[:, order]
     return replace(m, G=G, A=A, B=B, slope=m.slope[order])
 
@@ -187,8 +167,8 @@ MISTAKES = (
             place="w",
             printed=words,
             correct=PAPERS_ORDER,
-            variants=(functools.partial(_reordered, order),),
+            variants=(functools.partial(_reordered, key),),
         )
-        for key, (words, order) in ORDERS.items()
+        for key, (words, _) in ORDERS.items()
     ),
 )

@@ -14,9 +14,11 @@ class Bug(Mistake):
 
     Attributes:
         start: what a trace's first state has in place of the usual values.
+        fits: what the diagnosis must find by fitting: for each wrong block, its factors or shape.
         spoil: makes a wrong answer from the case and a right one.
     """
 
     case: str = "subproblem_small_sigma"
     start: Mapping[str, Any] = field(default_factory=dict)
+    fits: Mapping[str, Any] = field(default_factory=dict)
     spoil: Callable[[Case, Answer], Answer] | None = field(default=None, repr=False)

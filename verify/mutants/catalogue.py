@@ -6,8 +6,8 @@ from typing import Any
 
 from verify.diagnosis import wrong_models
 from verify.diagnosis.mistakes import Mistake
-from verify.diagnosis.updates import dca, sgs_admm, zero_one_admm
-from verify.mutants import answers
+from verify.diagnosis.updates import dca
+from verify.mutants import answers, updates
 from verify.mutants.bugs import Bug
 
 # What a mistake needs in order to show.
@@ -25,7 +25,7 @@ def _planted(mistakes: Iterable[Mistake], case: str = Bug.case) -> list[Bug]:
 BUGS = (
     *_planted(wrong_models.MISTAKES),
     *_planted(dca.MISTAKES, "s3vm_moving_rows"),
-    *_planted(sgs_admm.MISTAKES),
+    *updates.SGS_ADMM,
     Bug(
         key="long-dual-step",
         name="a dual step τ of 1.9",
@@ -35,7 +35,7 @@ BUGS = (
         misprint=True,
         start={"tau": 1.9},
     ),
-    *_planted(zero_one_admm.MISTAKES, "l01_easy"),
+    *updates.ZERO_ONE_ADMM,
     *answers.BUGS,
 )
 MISPRINTS = tuple(bug for bug in BUGS if bug.misprint)

@@ -48,7 +48,17 @@ class Trial:
         """Whether the diagnosis names this bug. A wrong parameter has its own check instead."""
         if self.bug.start and not self.bug.formulas:
             return not self.finding.slips
+        if self.bug.fits:
+            told = {slip.block: slip.shape or slip.factors for slip in self.finding.slips}
+            return _rounded(told) == _rounded(self.bug.fits)
         return [slip.key for slip in self.finding.slips] == [self.bug.key]
+
+
+def _rounded(fits: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        block: fit if isinstance(fit, str) else {name: f"{x + 0.0:.6g}" for name, x in fit.items()}
+        for block, fit in fits.items()
+    }
 
 
 def run(bug: Bug, *, diagnose: bool = True) -> Trial:

@@ -7,7 +7,7 @@ import pytest
 
 import algorithms
 from algorithms.zero_one import steps
-from cvxmodels import zero_one_blocks
+from cvxmodels import paper_splittings
 from cvxmodels.surface import CvxSurface
 from cvxmodels.terms.losses import CvxHinge
 from tests.s3vm_cases import paper_sgs_admm
@@ -80,8 +80,8 @@ def test_a_threshold_without_sigma_in_20(planted, certificate, cvxpy, monkeypatc
     if "certificate" in planted:
         monkeypatch.setattr(zero_one_admm, "soft", soft_without_sigma)
     if "cvxpy" in planted:
-        term = zero_one_blocks._sparsity_term
-        monkeypatch.setattr(zero_one_blocks, "_sparsity_term", lambda *of: SIGMA * term(*of))
+        term = paper_splittings._sparsity_term
+        monkeypatch.setattr(paper_splittings, "_sparsity_term", lambda *of: SIGMA * term(*of))
     audit = audit_trace(problem, trace)
     assert (verdict_of(audit, "z update"), verdict_of(audit, "CVXPY")) == (certificate, cvxpy)
     assert bool(audit) == (not planted)

@@ -8,7 +8,9 @@ import pytest
 
 import cvxmodels
 import verify
-from cvxmodels import dca, lagrangians
+from cvxmodels import dca
+from cvxmodels.lagrangian import CvxLagrangian
+from cvxmodels.paper_splittings import sgs_admm
 from svmproblems import InputError, Subproblem
 from svmproblems.traces import DCAStep
 from tests.s3vm_cases import (
@@ -86,13 +88,13 @@ def test_a_fault_in_any_block_is_placed_there(field, factor):
 
 
 def test_a_wrong_argmin_from_cvxpy_is_refuted_by_the_lagrangian(monkeypatch):
-    honest = lagrangians.argmin
+    honest = CvxLagrangian.argmin
 
     def shifted(*arguments):
         found, outcome = honest(*arguments)
         return {name: value + 0.01 for name, value in found.items()}, outcome
 
-    monkeypatch.setattr(lagrangians, "argmin", shifted)
+    monkeypatch.setattr(CvxLagrangian, "argmin", shifted)
     (right,) = paper_sgs_admm(SUB, 1)
     audit = audit_sgs_admm(SUB, [right])
     assert verdict_of_the_updates(audit) == "pass"
@@ -238,7 +240,7 @@ def test_erratum_step_3_must_use_the_old_r_and_z():
     """r and z of Step 4 need w of Step 3. Taken from a finished iteration, they give another w."""
     step = paper_sgs_admm(SUB, 3)[-1]
     early = {name: getattr(step.after, name) for name in FIELDS[1:9]}
-    found, _ = lagrangians.argmin(SUB, dataclasses.replace(step.before, **early), ["w"])
+    found, _ = CvxLagrangian(sgs_admm(SUB), vars(step.before) | early).argmin(["w"])
     assert audit_sgs_admm(SUB, [with_after(step, w=found["w"])]).departure.equation == "(29)"
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from algorithms.zero_one import run_admm, solve_zero_one, steps
-from cvxmodels.zero_one_blocks import Blocks
+from cvxmodels.lagrangian import CvxLagrangian
 from svmproblems import InputError, Status, ZeroOneProblem
 from svmproblems.traces import Transition
 from svmproblems.zero_one_records import READINGS, ROWS
@@ -131,7 +131,13 @@ def test_a_right_trace_never_fails_on_nasty_data(seed):
 
 
 def test_a_wrong_reference_does_not_fail_a_right_trace(monkeypatch):
-    monkeypatch.setattr(Blocks, "z", lambda _, state: state.w + 1)
+    honest = CvxLagrangian.argmin
+
+    def with_a_wrong_z(self, *arguments):
+        found, outcome = honest(self, *arguments)
+        return found | {"z": self.state["w"] + 1}, outcome
+
+    monkeypatch.setattr(CvxLagrangian, "argmin", with_a_wrong_z)
     audit = audit_trace(PROBLEM, list(itertools.islice(steps(PROBLEM), 3)))
     assert verdict_of_the_updates(audit) == "pass"
     assert audit.checks[-1].note.startswith("9 of 12 argmins, on CLARABEL; at 3 both derivations")

@@ -11,7 +11,8 @@ from sklearn.svm import LinearSVC
 import algorithms
 import cvxmodels
 from algorithms import probe_cases
-from cvxmodels import lagrangians, zero_one_blocks
+from cvxmodels import paper_splittings
+from cvxmodels.lagrangian import CvxLagrangian
 from svmproblems import InputError, S3VMProblem, Subproblem, ZeroOneProblem
 from svmproblems.exchange import SUFFIXES, Answer, Case, answer_from, read_answer, write_answer
 from svmproblems.terms import Loss
@@ -26,8 +27,8 @@ from verify.certificates.starts import suggested_sigma, suggested_start
 from verify.certificates.subgradients import Subdifferential
 from verify.checking.judge import Judge
 from verify.diagnosis.lifted import Lifted
-from verify.diagnosis.updates import dca, sgs_admm, two_norm_admm
-from verify.mutants import trials
+from verify.diagnosis.updates import dca, sgs_admm
+from verify.mutants import trials, updates
 
 PAPER, L01 = suite.case("s3vm_moving_rows").problem, suite.case("l01_easy").problem
 SHAPES = {"scad": None, "mcp": None, "log": 0.5, "exp": 0.5, "top_k": 1}
@@ -127,7 +128,7 @@ def test_a_loss_that_sgs_admm_cannot_take_gets_one_line():
     with pytest.raises(InputError, match=r"^sGS-ADMM cannot take the loss 'squares'$"):
         judged(sub, trace=trace)
     with pytest.raises(InputError, match="cannot take the loss 'squares'"):
-        lagrangians.value(sub, trace[0].after)
+        paper_splittings.sgs_admm(sub)
 
 
 @pytest.mark.parametrize("name", VARIANTS)
@@ -161,11 +162,11 @@ def test_the_zero_one_admm_on_each_variant(name):
         assert repeated_in_cvxpy(audit_trace(problem, flat[:1])) == "fail"
 
 
-@pytest.mark.parametrize("bug", two_norm_admm.MISTAKES, ids=lambda bug: bug.key)
+@pytest.mark.parametrize("bug", updates.TWO_NORM_ADMM, ids=lambda bug: bug.key)
 def test_a_bug_in_the_l2_admm_is_placed_and_named(bug):
     finding = Judge().check(Case(L2), Answer(None, trace=traced(L2, bug.formulas)))
     assert [finding.departure.block] == list(bug.formulas)
-    assert [slip.key for slip in finding.slips] == [bug.key]
+    assert trials.Trial(bug, finding).is_named
 
 
 def test_each_reading_of_the_l2_admm_is_right():
@@ -174,16 +175,20 @@ def test_each_reading_of_the_l2_admm_is_right():
 
 
 def test_at_sigma_1_the_l2_admm_shows_nothing_of_its_ridge():
-    trace = trials.trace(Case(L2, sigma=1.0), two_norm_admm.MISTAKES[0].formulas)
+    trace = trials.trace(Case(L2, sigma=1.0), updates.TWO_NORM_ADMM[0].formulas)
     assert judged(L2, trace=trace) == ("inconclusive", [])
 
 
 def test_cvxpy_objects_to_a_ridge_that_solver_and_certificate_share(monkeypatch):
     monkeypatch.setattr(certificate._Directly, "anchor", lambda _, state: (0 * state.w, 1.0))
-    trace = traced(L2, two_norm_admm.MISTAKES[0].formulas)[:2]
+    trace = traced(L2, updates.TWO_NORM_ADMM[0].formulas)[:2]
     audit = audit_trace(L2, trace)
     assert (audit.departure, repeated_in_cvxpy(audit)) == (None, "fail")
-    assert zero_one_blocks.Blocks(L2).value(trace[0].after, L2.y > 0) == pytest.approx(
+    state = trace[0].after
+    stated = CvxLagrangian(
+        paper_splittings.zero_one_admm(L2, state), vars(state), {"lam": L2.y > 0}
+    )
+    assert stated.value() + L2.costs[state.u > 0].sum() == pytest.approx(
         certificate.value(L2, trace[0].after, L2.y > 0)
     )
 

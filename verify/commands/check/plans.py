@@ -5,12 +5,13 @@ import contextlib
 import os
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from svmproblems import InputError, files
-from svmproblems.exchange import Answer, Case, read_answer, read_case, read_trace
+from svmproblems.exchange import Answer, Case, read_answer, read_case
+from svmproblems.exchange.answers import with_trace
 from verify import suite
 from verify.checking import declared, folders, loading, solvers
 from verify.checking.findings import Finding, Skipped
@@ -53,7 +54,7 @@ def _file_plan(arguments: argparse.Namespace, judge: Judge) -> MarkingPlan:
     case = read_case(arguments.case)
     answer = read_answer(arguments.answer, case.problem) if arguments.answer else Answer(None)
     if arguments.trace is not None:
-        answer = replace(answer, trace=read_trace(arguments.trace, case.problem))
+        answer = with_trace(answer, arguments.trace, case.problem)
     inputs = [Path(name) for name in (arguments.case, arguments.answer, arguments.trace) if name]
     job = inputs[1].name, partial(judge.check, case, answer)
     return MarkingPlan(jobs=[job], inputs=inputs.copy, case=case)
