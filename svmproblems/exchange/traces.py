@@ -67,10 +67,10 @@ def from_fields(outer: Fields, problem: Problem, *, has_answer: bool) -> Recorde
             raise
         if is_faulty:
             return Recorded(fault=reason)
-    said = f" as {method.key} ({reason})" * bool(reason)
+    said = f", for they are not those of {method.key}" * bool(reason)
     notes = [
-        f"The updates were not replayed{said}. Another method's can be, once it is declared as a "
-        "cvxmodels.Splitting or DCProgram."
+        f"The updates were not replayed{said}. To have another method's "
+        "replayed, declare it as a cvxmodels.Splitting or DCProgram."
     ]
     try:
         sizes = {name: method.sizes(problem)[name] for name in _coefficients(method)}

@@ -97,7 +97,7 @@ def _proximal(
     if not (radius := float(np.linalg.norm(following - w))):
         return None
     ball = w, radius
-    rho = lifted.Lifted.of(subs[first]).solve(solver, seconds_left(), ball=ball)[1] / radius
+    rho = lifted.Lifted.of(subs[first]).solve(solver, seconds_left(), ball=ball)[1][0] / radius
     if not rho > 0:
         return None
 

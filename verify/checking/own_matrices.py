@@ -64,4 +64,4 @@ def matrix_slips(case: Case, tolerance: float) -> list[Slip]:
     def same(name: str, right: Array) -> bool:
         return bool(_errors(name, right, given[name]).max(initial=0.0) <= tolerance)
 
-    return distinct(wrong_matrices(case.problem, tuple(given), same))
+    return distinct(wrong_matrices(case.problem, given, same))

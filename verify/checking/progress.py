@@ -19,6 +19,7 @@ _OBJECTIVES: dict[str, Callable[[Any, Array], float]] = {
 _SHOWN, _MOST_READ, _FEWEST = 8, 400, 8
 # Shares of the gap that the run's remaining moves would close.
 _AT_REST, _ON_ITS_WAY = 0.05, 0.5
+_FALL = 0.8
 
 
 class RunOfIterates:
@@ -61,12 +62,15 @@ class RunOfIterates:
                 "help, unless the steps have shrunk too fast."
             )
             return Slip("wrong-limit", "convergence to the wrong point", evidence)
-        earlier, later = (part.mean() for part in np.array_split(values[half:], 2))
-        if self._bound and later < earlier and min(left) > _ON_ITS_WAY * gap:
+        # An ADMM's gap swings, so its peaks are compared.
+        peaks = [part.max() - (self._best or 0.0) for part in np.array_split(values, 4)[1:]]
+        earlier, later = peaks[1:]
+        on_its_way = later < _FALL * earlier or min(left) > _ON_ITS_WAY * gap
+        if self._bound and later < earlier < peaks[0] and on_its_way:
             evidence = (
-                f"The objective is {gap:.2g} above the optimum and still falls, by "
-                f"{earlier - later:.2g} in the last quarter of the run. Run it longer: only then "
-                "can its limit be judged."
+                f"The objective is {gap:.2g} above the optimum and still falls: its peak in the "
+                f"last quarter of the run is {later / earlier:.2g} times that in the third. Run it "
+                "longer: only then can its limit be judged."
             )
             return Slip("stopped-early", "slow convergence", evidence)
         return None

@@ -75,9 +75,18 @@ class Lifted:
         return replace(true, sign=sign, cost=cost, slope=self.slope, w_bar=self.w_bar)
 
     def objective(self, w: Array) -> float:
+        return sum(self.terms(w).values())
+
+    def terms(self, w: Array) -> dict[str, float]:
         shortfall = 1 - margins(self.step, np.append(self.A @ w, self.B @ w))
-        losses = self.step.cost @ LOSSES(self.step.loss).value(shortfall, 0 * shortfall)
-        return float(w @ self.G @ w / 2 + self.slope @ np.abs(w) - self.w_bar @ w + losses)
+        losses = self.step.cost * LOSSES(self.step.loss).value(shortfall, 0 * shortfall)
+        return {
+            "G": float(w @ self.G @ w / 2),
+            "λ1": float(self.slope @ np.abs(w)),
+            "w_bar": float(-self.w_bar @ w),
+            "C1": float(losses[: len(self.y)].sum()),
+            "C2": float(losses[len(self.y) :].sum()),
+        }
 
     def solve_normal(self, sigma: float, right: Array, copies_of_b: float = 2.0) -> Array:
         """The linear system of (24) and (29)."""
@@ -86,8 +95,10 @@ class Lifted:
             self._factors[key] = scipy.linalg.lu_factor(self.G + sigma * normal)
         return np.asarray(scipy.linalg.lu_solve(self._factors[key], right, check_finite=False))
 
-    def solve(self, *limits: Any, **constraints: Any) -> tuple[Array, float]:
+    def solve(self, *limits: Any, **constraints: Any) -> tuple[Array, list[float]]:
         """With the solver, time limit and constraints of `cvxmodels.matrix_step.solve`."""
         from cvxmodels.matrix_step import solve
 
-        return solve(self.step, self.G, np.vstack([self.A, self.B]), *limits, **constraints)
+        return solve(
+            self.step, self.G, np.vstack([self.A, self.B]), len(self.y), *limits, **constraints
+        )

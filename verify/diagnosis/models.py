@@ -1,5 +1,6 @@
 """Which other convex problem an answer to (18), or a point of the S3VM, does solve."""
 
+import itertools
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -12,7 +13,7 @@ from svmproblems import Subproblem
 from svmproblems.validation import Array
 from verify.audits.slips import Slip
 from verify.certificates.s3vm import assignment
-from verify.diagnosis import wrong_models
+from verify.diagnosis import weights, wrong_models
 from verify.diagnosis.allowance import allowance
 from verify.diagnosis.lifted import Lifted
 from verify.diagnosis.readings import rounding
@@ -23,9 +24,9 @@ _PROBES = (1.0, 0.3, 0.1, 0.01)
 _NEAR = 0.1
 # The same, as a share of its distance from the true solution.
 _NEARER = 0.03
-# With fewer free coefficients, some slope fits almost any answer.
+# With fewer free coefficients, some factor fits almost any answer.
 _LEAST_SUPPORT = 5
-_LEAST_SIGMA = 1e-4
+_PAIRS = (("λ1", "w_bar"), ("C1", "C2"))
 _FAR_WORSE = 10
 _EXACT = 1e-8
 
@@ -74,27 +75,51 @@ class Explainer:
         ]
         if sigma is not None:
             fits.append(
-                (self._misfit(replace(self.true, slope=sigma * self.true.slope)), _threshold(sigma))
+                (self._misfit(weights.weighted(self.true, {"λ1": sigma})), _threshold(sigma))
             )
         least = min(misfit for misfit, _ in fits)
-        if least > _EXACT and (fitted := self._another_slope()) and fitted[0] < least / _FAR_WORSE:
+        if least > _EXACT and (fitted := self._other_weights()) and fitted[0] < least / _FAR_WORSE:
             return [fitted[1]]
         limit = max(_FAR_WORSE * least, _EXACT)
         return [slip for misfit, slip in fits if misfit <= limit < math.inf]
 
-    def _another_slope(self) -> tuple[float, Slip] | None:
-        """At an unknown σ, the price of holding ‖w‖₁ at the answer's value is the slope σλ1."""
-        slope, size = self.true.slope, np.abs(self.w)
-        if not slope.any() or (size > 1e-4 * size.max()).sum() < _LEAST_SUPPORT:
+    def _other_weights(self) -> tuple[float, Slip] | None:
+        """The plainest weights for which the answer is optimal."""
+        known, size = weights.names(self.true.problem), np.abs(self.w)
+        support, odd = (size > 1e-4 * size.max()).sum(), []
+        for factors in self._prices():
+            plain: dict[str, Any] = {k: weights.snapped(x, known) for k, x in factors.items()}
+            if None not in plain.values() and (plain := {k: x for k, x in plain.items() if x != 1}):
+                misfit = self._misfit(weights.weighted(self.true, plain))
+                if misfit < math.inf:
+                    return misfit, weights.slip(self.true.problem, plain)
+            if len(set(factors.values())) == 1 and support >= _LEAST_SUPPORT:
+                odd.append(factors)
+        # A number that was fitted to the answer has to fit it better than one that was not.
+        tried = [(self._misfit(weights.weighted(self.true, each)), each) for each in odd]
+        misfit, factors = min(tried, key=lambda each: each[0], default=(math.inf, {}))
+        if not misfit <= self._allowed / _FAR_WORSE:
             return None
-        free = replace(self.true, slope=0 * slope)
-        budget = slope, float(slope @ size)
-        best, sigma = free.solve(self._solver, self.seconds_left(), budget=budget)
-        if not sigma > _LEAST_SIGMA:
-            return None
-        misfit = self._misfit_to(replace(self.true, slope=sigma * slope), best)
-        # A slope that was fitted to the answer has to fit it better than one that was not.
-        return (misfit, _threshold(sigma)) if misfit <= self._allowed / _FAR_WORSE else None
+        if list(factors) == ["λ1"]:
+            return misfit, _threshold(factors["λ1"])
+        return misfit, weights.slip(self.true.problem, factors)
+
+    def _prices(self) -> Iterator[dict[str, float]]:
+        """A term's factor is the price of holding it at the value that it has at the answer."""
+        values = self.true.terms(self.w)
+        absent = {"w_bar": self.true.w_bar, "λ1": self.true.slope}
+        absent["C2"] = self.true.eta_bar + self.true.gamma_bar
+        present = [name for name in values if name != "G" and np.any(absent.get(name, 1))]
+        singles = [(name,) for name in present]
+        pairs = [pair for pair in _PAIRS if set(pair) < set(present)]
+        alone = [[group] for group in (tuple(present), *singles, *pairs)]
+        for groups in (*alone, *itertools.combinations(singles, 2)):
+            budgets = {group: sum(values[name] for name in group) for group in groups}
+            prices = self.true.solve(self._solver, self.seconds_left(), budgets=budgets)[1]
+            if groups is alone[0]:
+                yield from [{"G": 1 / prices[0]}] if prices[0] > 0 else []
+            elif np.isfinite(prices).all():
+                yield {name: x for group, x in zip(groups, prices, strict=True) for name in group}
 
     def _solve(self, model: Lifted) -> Array:
         return model.solve(self._solver, self.seconds_left())[0]

@@ -6,9 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from svmproblems import S3VMProblem
+from verify.audits.slips import Slip
 from verify.diagnosis.lifted import Lifted
 
 TERMS = ("G", "λ1", "w_bar", "C1", "C2")
+_PLAIN = (0.0, 1.0, -1.0, 2.0, 0.5, 10.0, 0.1, 100.0, 0.01)
+_NEAR = 0.02
 
 
 def ratios(problem: S3VMProblem) -> dict[str, float]:
@@ -20,6 +23,30 @@ def ratios(problem: S3VMProblem) -> dict[str, float]:
         if np.ndim(top) == np.ndim(bottom) == 0 and top and bottom:
             known[name] = top / bottom
     return {name: float(value) for name, value in known.items() if value}
+
+
+def names(problem: S3VMProblem) -> dict[float, str]:
+    """The factors that somebody would write, with their symbols."""
+    known = ratios(problem)
+    inverse = {1 / value: f"1/{name}" for name, value in known.items()}
+    return inverse | {value: name for name, value in known.items()} | dict.fromkeys(_PLAIN, "")
+
+
+def snapped(factor: float, known: Mapping[float, str], near: float = _NEAR) -> float | None:
+    close = [x for x in known if abs(factor - x) <= near * (abs(x) or 0.01)]
+    return min(close, key=lambda x: abs(factor - x), default=None)
+
+
+def times(factor: float, known: Mapping[float, str]) -> str:
+    symbol = known.get(factor)
+    return f"× {factor:.4g}".replace("× -", "× −") + f", which is {symbol}" * bool(symbol)
+
+
+def slip(problem: S3VMProblem, factors: Mapping[str, float]) -> Slip:
+    known = names(problem)
+    said = " and ".join(f"{name} {times(factor, known)}" for name, factor in factors.items())
+    evidence = "The answer solves (18) with those weights, and the others as they are."
+    return Slip(f"weights: {said}", f"optimal for {said}", evidence, factors=factors)
 
 
 def weighted(model: Lifted, factors: Mapping[str, float]) -> Lifted:

@@ -1,4 +1,4 @@
-"""Ways to solve the wrong problem correctly."""
+"""Ways to solve the wrong problem correctly, other than by a wrong weight, which is fitted."""
 
 import functools
 from dataclasses import replace
@@ -21,6 +21,14 @@ def quadratic(problem: S3VMProblem, *, squares_only: bool) -> np.ndarray:
     return (j < problem.n_features) & ((i == j) | (not squares_only))
 
 
+def kinds(problem: S3VMProblem) -> dict[str, np.ndarray]:
+    """The coefficients that a lift treats alike."""
+    squares, all_of_q = (quadratic(problem, squares_only=only) for only in (True, False))
+    last = np.arange(problem.n_coefficients) == problem.n_coefficients - 1
+    masks = squares, all_of_q & ~squares, ~all_of_q & ~last, last
+    return dict(zip(("the squares", "the cross terms", "b", "c"), masks, strict=True))
+
+
 def _reordered(key: str, m: Lifted) -> Lifted:
     """The case's w̄ is still read in the paper's order, unless it was made from the answer."""
     order = layout(m.problem, key)
@@ -29,14 +37,16 @@ def _reordered(key: str, m: Lifted) -> Lifted:
 
 
 def _doubled(m: Lifted, *, squares_only: bool, in_g: bool = False) -> Lifted:
-    factor = 1.0 + quadratic(m.problem, squares_only=squares_only)
+    return _scaled(m, 1.0 + quadratic(m.problem, squares_only=squares_only), in_g)
+
+
+def _halved(m: Lifted, *, in_g: bool) -> Lifted:
+    return _scaled(m, 1 - kinds(m.problem)["the cross terms"] / 2, in_g)
+
+
+def _scaled(m: Lifted, factor: np.ndarray, in_g: bool) -> Lifted:
     G = m.G * np.outer(factor, factor) if in_g else m.G
     return replace(m, G=G, A=m.A * factor, B=m.B * factor)
-
-
-def _with_lam(m: Lifted, *, in_w_bar: bool) -> Lifted:
-    ratio = m.problem.lam / np.where(m.slope > 0, m.slope, 1.0)
-    return replace(m, slope=m.slope * ratio, w_bar=m.w_bar * (ratio if in_w_bar else 1.0))
 
 
 def _printed_tangent(m: Lifted) -> Lifted:
@@ -64,15 +74,6 @@ MISTAKES = (
         ),
     ),
     Mistake(
-        key="g-by-labeled-count",
-        name="G scaled by the labeled count",
-        place="G",
-        printed="G has the factor 1/l",
-        correct="G has the factor 1/n, with n counting all rows",
-        misprint=True,
-        variants=(lambda m: replace(m, G=m.G * m.problem.n_rows / m.problem.n_labeled),),
-    ),
-    Mistake(
         key="no-half-on-squares",
         name="the missing ½ on squares",
         place="A, B",
@@ -91,33 +92,6 @@ MISTAKES = (
         variants=(lambda m: replace(m, G=gram(m.problem, m.problem.X_labeled)),),
     ),
     Mistake(
-        key="g-not-averaged",
-        name="G summed, not averaged",
-        place="G",
-        printed="G is a sum over the rows",
-        correct="G has the factor 1/n",
-        variants=(
-            lambda m: replace(m, G=m.G * m.problem.n_rows),
-            lambda m: replace(m, G=m.G * m.problem.n_rows * 2),
-        ),
-    ),
-    Mistake(
-        key="g-without-half",
-        name="w'Gw without its ½",
-        place="(18)",
-        printed="w'Gw",
-        correct="½ w'Gw",
-        variants=(lambda m: replace(m, G=2 * m.G),),
-    ),
-    Mistake(
-        key="lam-for-lam1",
-        name="λ for λ1",
-        place="(18)",
-        printed="λ‖w‖₁",
-        correct="λ1‖w‖₁",
-        variants=tuple(functools.partial(_with_lam, in_w_bar=both) for both in (False, True)),
-    ),
-    Mistake(
         key="free-intercept",
         name="an unpenalised intercept",
         place="(18)",
@@ -126,20 +100,20 @@ MISTAKES = (
         variants=(lambda m: _last_zeroed(m, "slope"), lambda m: _last_zeroed(m, "slope", "w_bar")),
     ),
     Mistake(
-        key="w-bar-sign",
-        name="the sign of w_bar",
-        place="(18)",
-        printed="+⟨w̄, w⟩",
-        correct="−⟨w̄, w⟩",
-        variants=(lambda m: replace(m, w_bar=-m.w_bar),),
+        key="w-bar-as-printed",
+        name="w_bar as (17) prints it",
+        place="(17), (18)",
+        printed="w̄ = λ sign(w) only where |w| > 1/λ1",
+        correct="for the capped penalty, w̄ = λ1 sign(w) where |w| > λ/λ1",
+        variants=(_printed_tangent,),
     ),
     Mistake(
-        key="w-bar-missing",
-        name="w_bar left out, or as (17) prints it",
-        place="(17), (18)",
-        printed="no −⟨w̄, w⟩, or w̄ = λ sign(w) only where |w| > 1/λ1",
-        correct="−⟨w̄, w⟩; for the capped penalty, w̄ = λ1 sign(w) where |w| > λ/λ1",
-        variants=(lambda m: replace(m, w_bar=0 * m.w_bar), _printed_tangent),
+        key="cross-terms-halved",
+        name="cross terms halved",
+        place="A, B",
+        printed="a lifted row holds ½ x_i x_j",
+        correct="it holds x_i x_j for i < j",
+        variants=tuple(functools.partial(_halved, in_g=in_g) for in_g in (False, True)),
     ),
     Mistake(
         key="sides-swapped",
@@ -148,17 +122,6 @@ MISTAKES = (
         printed="η̄ prices the slack of −Bw",
         correct="η̄ prices the slack of Bw",
         variants=(lambda m: replace(m, eta_bar=m.gamma_bar, gamma_bar=m.eta_bar),),
-    ),
-    Mistake(
-        key="unlabeled-ignored",
-        name="the unlabeled rows' hinges left out",
-        place="(18)",
-        printed="no η̄ and γ̄",
-        correct="(18) has −⟨η̄, η⟩ − ⟨γ̄, γ⟩",
-        variants=(
-            lambda m: replace(m, eta_bar=0 * m.eta_bar, gamma_bar=0 * m.eta_bar),
-            lambda m: replace(m, eta_bar=0 * m.eta_bar, gamma_bar=0 * m.eta_bar, w_bar=0 * m.w_bar),
-        ),
     ),
     *(
         Mistake(

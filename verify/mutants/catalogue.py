@@ -7,12 +7,11 @@ from typing import Any
 from verify.diagnosis import wrong_models
 from verify.diagnosis.mistakes import Mistake
 from verify.diagnosis.updates import dca
-from verify.mutants import answers, updates
+from verify.mutants import answers, updates, weights
 from verify.mutants.bugs import Bug
 
 # What a mistake needs in order to show.
 _NEEDS: dict[str, dict[str, Any]] = {
-    "lam-for-lam1": {"case": "subproblem_lam_above_lam1"},
     "free-intercept": {"case": "subproblem_sparse"},
     "nothing-at-a-tie": {"start": {"from_zero": True}},
 }
@@ -23,7 +22,8 @@ def _planted(mistakes: Iterable[Mistake], case: str = Bug.case) -> list[Bug]:
 
 
 BUGS = (
-    *_planted(wrong_models.MISTAKES),
+    *_planted(each for each in wrong_models.MISTAKES if each.key != "w-bar-as-printed"),
+    *weights.BUGS,
     *_planted(dca.MISTAKES, "s3vm_moving_rows"),
     *updates.SGS_ADMM,
     Bug(

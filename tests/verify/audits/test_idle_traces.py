@@ -17,8 +17,7 @@ from verify.audits.sgs_admm import audit_inner_traces, audit_sgs_admm
 from verify.audits.zero_one_admm import audit_admm, audit_trace
 from verify.certificates.starts import suggested_sigma, suggested_start
 from verify.checking.judge import Judge
-from verify.diagnosis.updates import sgs_admm, zero_one_admm
-from verify.mutants import trials
+from verify.mutants import trials, updates
 
 SGS, L01 = suite.case("subproblem_small_sigma"), suite.case("l01_easy")
 ADMM_CASES = [*suite.cases("subproblem"), *suite.cases("l01")]
@@ -80,8 +79,8 @@ def test_the_suggested_sigma_is_neither_near_1_nor_above_2c(c):
 
 @pytest.mark.parametrize(
     ("case", "bug"),
-    [(SGS, bug) for bug in sgs_admm.MISTAKES if bug.formulas]
-    + [(L01, bug) for bug in zero_one_admm.MISTAKES],
+    [(SGS, bug) for bug in updates.SGS_ADMM if bug.formulas]
+    + [(L01, bug) for bug in updates.ZERO_ONE_ADMM],
     ids=lambda each: getattr(each, "key", ""),
 )
 def test_no_planted_bug_passes_at_any_sigma_or_length(case, bug):

@@ -234,7 +234,7 @@ def test_a_stationary_point_of_a_neighbouring_s3vm_is_told_so(posed, solved, sli
 def test_on_each_variant_a_wrong_model_is_named_and_noise_is_not(name):
     sub = step_of(**VARIANTS[name])
     true = Lifted.of(sub)
-    assert judged(sub, replace(true, G=2 * true.G).solve()[0]) == ("fail", ["g-without-half"])
+    assert judged(sub, replace(true, G=2 * true.G).solve()[0]) == ("fail", ["weights: G × 2"])
     noisy = true.solve()[0] + 0.05 * np.cos(np.arange(len(true.G)))
     assert judged(sub, noisy) == judged(sub.problem, noisy) == ("fail", [])
 

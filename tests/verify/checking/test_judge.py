@@ -63,7 +63,35 @@ def test_a_wrong_model_is_named_on_data_that_it_was_not_planted_in(bug):
     start = Lifted.of(Subproblem.labeled_only(problem)).solve()[0]
     case = Case(Subdifferential(problem, start / 4).by_sign())
     finding = Judge().check(case, trials.plant(bug, case))
-    assert (finding.verdict, named(finding)) == ("fail", [bug.key])
+    assert finding.verdict == "fail"
+    if bug.fits:
+        assert [list(slip.factors) for slip in finding.slips] == [list(bug.fits[""])]
+    else:
+        assert named(finding) == [bug.key]
+
+
+@pytest.mark.parametrize(
+    "factors", [{"C2": 10}, {"C1": 0.37}, {"C1": 0.1, "C2": 0.1}, {"C2": 2, "λ1": 2}], ids=str
+)
+def test_weights_that_no_catalogue_lists_are_fitted_to_the_answer(factors):
+    case = suite.case("subproblem_small_sigma")
+    true, c2 = Lifted.of(case.problem), factors.get("C2", 1)
+    hers = replace(true, c1=factors.get("C1", 1) * true.c1, slope=factors.get("λ1", 1) * true.slope)
+    hers = replace(hers, eta_bar=c2 * true.eta_bar, gamma_bar=c2 * true.gamma_bar)
+    (slip,) = Judge().check(case, Answer(hers.solve()[0])).slips
+    assert slip.factors == pytest.approx(factors, rel=1e-3)
+
+
+def test_her_matrices_are_fitted_to_ours():
+    G, A = (paper_matrices(EASY.problem)[name] for name in "GA")
+    cross = np.isin(np.arange(10), (1, 2, 4))
+    for matrices, said in (
+        ({"A": A / (1 + cross)}, "cross terms halved"),
+        ({"A": A * (1 + cross)}, "in A, the cross terms × 2"),
+        ({"G": (G + np.diag(G.diagonal())) / 2}, "in G, what is off the diagonal × 0.5"),
+    ):
+        finding = Judge().check(replace(EASY, matrices=matrices), trials.reference_answer(EASY))
+        assert [slip.name for slip in finding.slips] == [said]
 
 
 def test_an_unfinished_answer_with_no_trace_gets_a_hint_and_no_slip():
@@ -125,7 +153,7 @@ def test_her_matrices_tell_the_model_from_the_solver():
     solved = replace(Lifted.of(EASY.problem), G=hers.matrices["G"]).solve()[0]
     finding = Judge().check(hers, Answer(solved))
     assert finding.first_failure.name == "G is as defined"
-    assert set(named(finding)) == {"g-by-labeled-count", "own-matrices"}
+    assert named(finding) == ["G: every entry × 3, which is (n/l)", "own-matrices"]
     assert "own-matrices" not in named(Judge().check(hers, Answer(solved + 0.1)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from svmproblems import InputError, Subproblem
+from svmproblems import InputError
 from svmproblems.exchange.conventions import layout
 from verify import suite
 from verify.certificates import s3vm
@@ -111,8 +111,8 @@ def test_w_alone_tells_slow_convergence_from_a_wrong_limit():
     assert told({}, 3000).verdict == "pass"
 
 
-def dca(boost=lambda w, end: end, rho=0.0):
-    iterates = [Lifted.of(Subproblem.labeled_only(S3VM)).solve()[0] / 3]
+def dca(boost=lambda w, end: end, rho=0.0, seed=0):
+    iterates = [np.random.default_rng(seed).normal(size=S3VM.n_coefficients) / 10]
     for _ in range(4):
         w = iterates[-1]
         step = Lifted.of(Subdifferential(S3VM, w).by_sign())
