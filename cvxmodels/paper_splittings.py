@@ -52,7 +52,8 @@ def zero_one_admm(problem: ZeroOneProblem, like: ZeroOneState) -> Splitting:
     u, b = cp.Variable(problem.n_rows, name="u"), cp.Variable(name="b")
     w = cp.Variable(problem.n_features, name="w")
     cost, copy, first = _NORM_TERMS(problem.norm_term).stated(w)
-    coupling = {"lam": u + cp.multiply(problem.y, problem.X @ w + b) - 1, **copy}
+    A = problem.y[:, None] * problem.X
+    coupling = {"lam": u + A @ w + b * problem.y - 1, **copy}
 
     def cheaper_branch(h: Array, t: float) -> Array:
         """The best u ≤ 0, or else h itself, which pays the row's cost."""
@@ -60,7 +61,9 @@ def zero_one_admm(problem: ZeroOneProblem, like: ZeroOneState) -> Splitting:
         return np.where((kept - h) ** 2 / 2 <= t * problem.costs, kept, h)
 
     def working_set(old: Mapping[str, Any], new: Mapping[str, Any]) -> Array:
-        return np.asarray(new["u"] == 0)
+        """The rows that (19) has moved to zero, even if its h was wrong."""
+        h = 1 - A @ old["w"] - old["b"] * problem.y - old["lam"] / old["sigma"]
+        return np.asarray((new["u"] == 0) & (h != 0))
 
     over_t = [name for name in ("w", "b", "lam") if getattr(like, f"{name}_rows") != "all"]
     return Splitting(

@@ -158,8 +158,11 @@ class ReplayedIteration:
         tied = (np.abs(h) <= self._tolerance / 10 * self._sizes) & (after.u == 0)
         sure = plain & ~tied
         doubtful = [sure | tied, sure, sure | (tied & (after.lam != 0))] if tied.any() else []
+        # A wrong (19) has its own h, so only its zeros tell its T.
+        off = np.minimum(np.abs(after.u - h), np.where(h > 0, np.abs(after.u), np.inf))
+        own = [after.u == 0] * bool((off > self._tolerance * self._sizes).any())
         tried = []
-        for T in (plain, *doubtful):
+        for T in (plain, *doubtful, *own):
             found = {name: compare(self._rows(name, T)) for name, compare in self._on_rows.items()}
             if all(each.verdict is Verdict.PASS for each in found.values()):
                 return T, found

@@ -15,7 +15,7 @@ from verify.audits.intervals import Watcher
 from verify.audits.references import DEFAULT_TIME_LIMIT
 from verify.audits.slips import Slip, distinct
 from verify.audits.verdicts import Audit, BlockComparison, Check, Verdict
-from verify.checking import own_matrices, progress, traces
+from verify.checking import limits, own_matrices, traces
 from verify.checking.claims import audit_claims
 from verify.checking.findings import Finding
 from verify.checking.multipliers import judge_multipliers
@@ -146,7 +146,7 @@ class _Work:
             self.audits += [] if claims is None else [claims]
         limit = None
         if answer.path:
-            path = progress.RunOfIterates(self.case, answer.path, judged)
+            path = limits.RunOfIterates(self.case, answer.path, judged)
             self.notes.append(path.note)
             limit = path.slip(w)
         if judged.verdict is Verdict.FAIL and self.judge.diagnose and np.isfinite(w).all():

@@ -2,50 +2,22 @@
 
 from dataclasses import asdict, replace
 
-import cvxpy as cp
 import numpy as np
 import pytest
 
 import verify
 from algorithms import probe_cases
 from algorithms.sgs_solver import SGSADMM
-from cvxmodels import Splitting
+from cvxmodels.paper_splittings import sgs_admm, zero_one_admm
 from svmproblems import ZeroOneProblem
 from svmproblems.zero_one_records import ZeroOneState
 from tests import s3vm_cases, zero_one_cases
+from verify import suite
 from verify.audits.sgs_admm import audit_sgs_admm
 from verify.certificates.starts import suggested_start
+from verify.mutants import trials, updates
 
 SUB = s3vm_cases.random_linearisation(s3vm_cases.small_problem(c1=0.3, c2=0.2, lam1=0.05))
-
-
-def sgs_admm(sub, tau):
-    """(22), with the blocks of Algorithm 2."""
-    problem = sub.problem
-    lifted, G = s3vm_cases.paper_matrices(problem)
-    A, B = problem.y[:, None] * lifted[: problem.n_labeled], lifted[problem.n_labeled :]
-    w, z = (cp.Variable(len(G), name=name) for name in "wz")
-    xi, r1 = (cp.Variable(len(A), name=name, nonneg=True) for name in ("xi", "r1"))
-    eta, gamma, r2, r3 = (
-        cp.Variable(len(B), name=name, nonneg=True) for name in ("eta", "gamma", "r2", "r3")
-    )
-    return Splitting(
-        terms={
-            "G": cp.quad_form(w, G, assume_PSD=True) / 2,
-            "w_bar": -sub.w_bar @ w,
-            "C1": problem.costs[: len(A)] @ xi,
-            "C2": -sub.eta_bar @ eta - sub.gamma_bar @ gamma,
-            "l1": sub.step.slope @ cp.abs(z),
-        },
-        coupling={
-            "s1": A @ w + xi - r1 - 1,
-            "s2": B @ w + eta - r2 - 1,
-            "s3": -B @ w + gamma - r3 - 1,
-            "s4": w - z,
-        },
-        order=["w", ("xi", "eta", "gamma"), "w", ("r1", "r2", "r3", "z"), ("s1", "s2", "s3", "s4")],
-        dual_step=tau,
-    )
 
 
 def records(transitions):
@@ -104,27 +76,18 @@ def test_a_visit_that_is_not_recorded_is_solved():
     assert "does not record w_half" in audit.notes[-1]
 
 
-def zero_one_admm(problem, eta):
-    """(19) to (24), with w, b and λ over the working set."""
-    A, y = problem.X * problem.y[:, None], problem.y
-    u, b = cp.Variable(len(y), name="u"), cp.Variable(name="b")
-    w, z = (cp.Variable(A.shape[1], name=name) for name in "wz")
-
-    def prox(h, t):
-        return np.where((h > 0) & (h <= np.sqrt(2 * problem.c * t)), 0, h)
-
-    def working_set(old, new):
-        h = 1 - A @ old["w"] - old["b"] * y - old["lam"] / old["sigma"]
-        return (h > 0) & (h <= np.sqrt(2 * problem.c / old["sigma"]))
-
-    return Splitting(
-        terms={"l1": cp.norm1(z)},
-        coupling={"lam": u + A @ w + b * y - 1, "v": z - w},
-        order=["u", "z", "w", "b", ("lam", "v")],
-        dual_step=eta,
-        prox={"u": prox},
-        rows={name: {"lam": working_set} for name in ("w", "b", "lam")},
-    )
+@pytest.mark.parametrize(
+    "bug", [None, *updates.SGS_ADMM], ids=lambda bug: bug.key if bug else "right"
+)
+def test_declared_and_built_in_agree_on_the_verdict_and_on_every_wrong_block(bug):
+    case = suite.case("subproblem_small_sigma")
+    start = suggested_start(case.problem, case.sigma)
+    transitions = trials.trace(case, bug.formulas if bug else {}, 10, **start)
+    declared = verify.replay(sgs_admm(case.problem, 1.6), records(transitions))
+    built_in = audit_sgs_admm(case.problem, transitions, solver=None)
+    assert declared.verdict == built_in.verdict == ("fail" if bug else "pass")
+    ours, theirs = ({(d.block, d.iteration) for d in a.departures} for a in (declared, built_in))
+    assert ours == theirs
 
 
 @pytest.mark.parametrize(
@@ -146,6 +109,6 @@ def test_the_zero_one_admm(slip, told):
     states = [ZeroOneState(**start, sigma=3.0, eta=1.2, **rows)]
     for _ in range(12):
         states.append(zero_one_cases.plain_step(problem, states[-1], slip))
-    audit = verify.replay(zero_one_admm(problem, 1.2), [asdict(state) for state in states])
+    audit = verify.replay(zero_one_admm(problem, states[0]), [asdict(state) for state in states])
     assert audit.verdict == ("fail" if slip else "pass")
     assert {each.block: each.factors for each in audit.slips} == told
