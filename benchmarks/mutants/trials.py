@@ -19,6 +19,7 @@ from examples.gallery import (
     robust_pca,
     total_variation,
 )
+from verify.audits.slips import Slip
 from verify.audits.verdicts import Audit
 
 EXAMPLES = (lasso, total_variation, least_deviations, consensus_svm, robust_pca, l1_minus_l2)
@@ -121,7 +122,7 @@ def mutant(seed: int, slips: int) -> Score:
     explained = bool(blamed) and len(truths) == len(blamed) and all(truths)
     # Blame elsewhere is right only if every other block is as declared from a fresh start too.
     others = [name for name in case.declared.shapes if name not in blamed and case.multipliers]
-    plain = [type(audit.slips[0])(block=b, name="", evidence="") for b in others if audit.slips]
+    plain = [Slip("", "", "", block=name) for name in others]
     reread = not placed and explained and all(case.is_true(each, audit, solve) for each in plain)
     explained = explained and (placed or reread)
     return Score(seed, case.name, edits, audit, placed, reread, explained, not all(truths))

@@ -137,7 +137,10 @@ class _Work:
         if exact is not None and rules_for(problem).is_convex:
             self.notes.append("(18) is convex, so its certified gap is global without --exact.")
         with self.judge.watch() as progress:
-            asked = {"inner_solver": rules_for(problem).proposer(), "progress": progress}
+            asked: dict[str, Any] = {
+                "inner_solver": rules_for(problem).proposer(),
+                "progress": progress,
+            }
             judged = audit(problem, w, exact=exact, **asked, **self.options)
         self.audits.append(judged)
         self.judged = w, judged

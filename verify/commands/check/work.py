@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> Verdict:
 def _with_proof(
     arguments: argparse.Namespace, finding: Finding, proved: proofs.ProofFiles
 ) -> Finding:
-    if finding.judged is None:
+    if finding.judged is None or not isinstance(finding.case, Case):
         proved.caveats.append("No proof was written: there are no final coefficients.")
         return finding
     (w, before), files = finding.judged, (arguments.case, arguments.answer)
