@@ -75,7 +75,7 @@ def _title(section: Section) -> str:
     """With whose equations it cites, since both papers have an (18) and a (22)."""
     if len(section.papers) != 1 or not section.audits:
         return section.title
-    return f"{section.title} (equations of {about.PAPERS[section.papers[0]].authors})"
+    return f"{section.title}, in {about.PAPERS[section.papers[0]].authors}'s numbering"
 
 
 @dataclass(frozen=True)

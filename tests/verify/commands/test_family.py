@@ -81,7 +81,7 @@ def test_the_two_norm_is_exported_and_checked_under_its_own_name(run):
     Path("answer.json").write_text('{"w": [0.5, 0], "objective": 0.125}')
     outcome = run("check case.json answer.json --html report.html")
     assert outcome.code == 0
-    assert "(9): c=[3 values from 1 to 3], norm=l2" in outcome.text
+    assert "(9), in Yang and Gao's numbering: c=[3 values from 1 to 3], norm=l2" in outcome.text
     assert "(12)" not in outcome.text
     assert "[3 values from 1 to 3]" in Path("report.html").read_text("utf-8")
     written = run("export iris --model l01 --norm l2 --out c.mat")

@@ -148,7 +148,7 @@ def _ladder(
 
 def _rung_row(rung: Rung) -> tuple[Cell, ...]:
     value, objective = (x if math.isfinite(x) else None for x in (rung.value, rung.objective))
-    seconds, status = float(f"{rung.seconds:.2g}"), rung.status
+    seconds, status = float(f"{rung.seconds:.2g}") or None, rung.status
     if rung.kind == "point":
         return rung.name, rung.kind, value, _BOUNDS[rung.bound], objective, None, None
     return rung.name, rung.kind, value, _BOUNDS[rung.bound], objective, seconds, status
