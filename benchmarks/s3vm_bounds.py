@@ -1,6 +1,6 @@
 """How much of the S3VM's optimum `exact=` verifies, and how much SCIP claims beyond that.
 
-python -m benchmarks.s3vm_bounds [NAME ...] [--seconds 10] [--rows 30] [--penalty l1]
+python -m benchmarks.s3vm_bounds [NAME ...] [--seconds 50] [--rows 30] [--penalty l1]
 """
 
 import argparse
@@ -14,17 +14,15 @@ from svmproblems import datasets
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("names", nargs="*", default=["iris", "hepatitis", "heart"])
-    add("--seconds", type=float, default=10.0)
+    add("names", nargs="*", default=["iris", "hepatitis", "glass", "heart"])
+    add("--seconds", type=float, default=50.0)
     add("--rows", type=int, help="keep only this many unlabeled rows")
     add("--surface", default="full")
     add("--penalty", default="capped")
     add("--loss", default="hinge")
     arguments = parser.parse_args()
     settings = {name: getattr(arguments, name) for name in ("surface", "penalty", "loss")}
-    print(
-        "| Set | Unlabeled | Coefficients | First bound | Verified | Claimed | Best point | s | By |"
-    )
+    print("| Set | Unlabeled | Coefficients | At once | Verified | Claimed | Best | s | By |")
     for name in arguments.names:
         problem = datasets.split(datasets.load(name).standardised()).s3vm_problem(**settings)
         problem = replace(problem, X_unlabeled=problem.X_unlabeled[: arguments.rows])

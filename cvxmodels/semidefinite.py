@@ -17,7 +17,7 @@ _OPTIONS = {"eps_abs": 1e-5, "eps_rel": 1e-5}
 def setup_seconds(problem: S3VMProblem) -> float:
     """A rough cost of compiling and factorising, which no time limit can interrupt."""
     entries = (problem.n_unlabeled + 20) * problem.n_coefficients**2
-    return 5e-7 * entries + 2e-10 * entries * min(problem.n_unlabeled, problem.n_coefficients**2)
+    return 1e-6 * entries + 2e-10 * entries * min(problem.n_unlabeled, problem.n_coefficients**2)
 
 
 def propose(

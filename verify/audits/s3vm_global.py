@@ -26,7 +26,7 @@ from verify.certificates.gap import Bracket
 from verify.certificates.relaxation import Region
 
 _MOST_OPEN_BYTES = 300e6
-_MOST_SEMIDEFINITE_ENTRIES = 5e6  # CVXPY needs some hundred bytes for each
+_MOST_SEMIDEFINITE_ENTRIES = 1e6  # CVXPY needs about 300 bytes for each
 _SCIP_SHARE = 0.25  # of the time: its claim is seldom above what the regions verify
 _MOST_SETTLINGS = 4
 _FIRST_SECONDS = 10.0  # that references may spend on the first bound, however short the limit
