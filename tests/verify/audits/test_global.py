@@ -1,6 +1,7 @@
 """What `exact=` verifies, and how it keeps a solver's claim apart from that."""
 
 import itertools
+import signal
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,7 @@ from verify.certificates.penalties import PENALTIES
 from verify.certificates.relaxation import Region
 from verify.certificates.semidefinite import SemidefiniteDual, is_definite
 from verify.certificates.tree import certify_tree
+from verify.commands import console
 
 LINE = ZeroOneProblem([[-2], [-1], [1], [2], [-4]], [-1, -1, 1, 1, 1], c=2)
 SHAPES = {"capped": None, "l1": None, "scad": None, "mcp": 2, "log": 0.3, "exp": 0.3, "top_k": 1}
@@ -192,3 +194,14 @@ def test_too_many_features_leave_the_mixed_integer_models_claim():
     audit = verify.audit(problem, np.eye(1002)[0], exact=40)
     assert audit.grade.endswith("); global (HIGHS's claim)")
     assert "at most 1,000 features" in audit.notes[0]
+
+
+def test_a_command_shows_the_interval_and_takes_ctrl_c_only_while_it_searches():
+    shown = []
+    with console.ctrl_c_ends_process():
+        with console.watching_a_search(shown.append) as progress:
+            assert signal.getsignal(signal.SIGINT) is signal.SIG_DFL
+            verify.audit(LINE, [0.5, 0], exact=20, progress=progress)
+            assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        assert signal.getsignal(signal.SIGINT) is signal.SIG_DFL
+    assert shown[-1].startswith("global optimum in [3, 3]")

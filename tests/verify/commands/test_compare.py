@@ -210,6 +210,16 @@ def test_exact_encloses_both_models_without_scip(compare, monkeypatch):
         assert "witness" not in audit["interval"]
 
 
+def test_exact_bounds_the_s3vm_where_no_run_converged(compare, monkeypatch):
+    from verify.commands.compare import s3vm
+
+    monkeypatch.setattr(
+        s3vm, "_unfinished", lambda fit: dataclasses.replace(fit, status=Status.INACCURATE)
+    )
+    audits = compare("iris --model s3vm --exact 0 --time-limit 0").report["sections"][0]["audits"]
+    assert [audit["verdict"] for audit in audits if audit["lower_bound"]] == ["inconclusive"]
+
+
 @pytest.mark.parametrize("model", ["s3vm", "l01"])
 def test_predictions_follow_the_file(model, compare, tmp_path):
     rows = ["-3,=a", "3,b", "0,c", "-2.5,", "?,b", "2.5,", "-2,=a", "2,b"]
