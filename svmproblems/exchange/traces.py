@@ -201,7 +201,7 @@ def _as_in_the_paper(method: Method, record: Iterate, first: Iterate, scaling: s
 def _method(fields: Fields, problem: Problem) -> Method:
     if _DECLARED not in fields or canonical(fields.text(_DECLARED)) == _OTHER:
         return usual_method(problem)
-    return METHODS[fields.choice(_DECLARED, tuple(METHODS))].on(problem)
+    return METHODS[fields.choice(_DECLARED, (*METHODS, _OTHER))].on(problem)
 
 
 def _matrices(outer: Fields, stored: Any) -> Fields:

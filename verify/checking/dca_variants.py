@@ -60,6 +60,8 @@ def _boosted(
     solved, rises = [], []
     for sub, step in zip(subs, steps, strict=True):
         end = _best_between(sub, step.w, step.w_next)
+        if _is_no_boost(sub, step, end, tolerance):
+            return None
         alone = audit_steps([replace(step, w_next=end, objective=None, inner=None)])
         solved += [check for check in alone.checks if check.name == _SOLVES]
         if solved[-1].verdict is Verdict.FAIL:
@@ -70,6 +72,13 @@ def _boosted(
     descent = Check.at_most("no boost raises F", "(11)", max(0.0, *rises), tolerance)
     said = "This is a boosted DCA: each step solves (18), and then goes on in its own direction."
     return [replace(worst, note=f"{len(steps)} steps, before their boosts"), descent], said
+
+
+def _is_no_boost(sub: Subproblem, step: DCAStep, end: Array, tolerance: float) -> bool:
+    """A step that ends where it starts has no direction in which to leave (18)'s minimum."""
+    there, beyond = (s3vm.subproblem_objective(sub, w) for w in (end, step.w_next))
+    stays = np.linalg.norm(end - step.w) <= 1e-4 * np.linalg.norm(step.w_next - step.w)
+    return bool(stays and beyond > (1 + tolerance) * there)
 
 
 def _best_between(sub: Subproblem, start: Array, end: Array) -> Array:

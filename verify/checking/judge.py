@@ -129,6 +129,11 @@ class _Work:
                 "The difference is small. An inexact inner solve, single precision or a trace "
                 "saved with few digits would cause it too: --tolerance allows for those."
             )
+        if not slips and [each.block for each in judged.departures] == ["w_next"]:
+            self.notes.append(
+                "The steps are neither Algorithm 1's, nor boosted, nor proximal with one weight. "
+                'For another variant, declare a cvxmodels.DCProgram, or set trace_method = "other".'
+            )
         if not slips and len(set(traces.sigmas(trace))) > 1:
             self.notes.append("σ varies: each iterate must carry the σ that it was computed with.")
 

@@ -111,9 +111,9 @@ def test_w_alone_tells_slow_convergence_from_a_wrong_limit():
     assert told({}, 3000).verdict == "pass"
 
 
-def dca(boost=lambda w, end: end, rho=0.0, seed=0):
+def dca(boost=lambda w, end: end, rho=0.0, seed=0, count=4):
     iterates = [np.random.default_rng(seed).normal(size=S3VM.n_coefficients) / 10]
-    for _ in range(4):
+    for _ in range(count):
         w = iterates[-1]
         step = Lifted.of(Subdifferential(S3VM, w).by_sign())
         step = replace(step, G=step.G + rho * np.eye(len(w)), w_bar=step.w_bar + rho * w)
@@ -135,3 +135,11 @@ def test_a_boosted_or_a_proximal_dca_is_right():
 @pytest.mark.parametrize("share", [0.0, 0.5, 0.99, 3.0])
 def test_a_step_that_falls_short_or_a_boost_that_climbs_is_not(share):
     assert check(S3VM, dca(lambda w, end: w + share * (end - w))).verdict == "fail"
+
+
+def test_a_leap_from_one_critical_point_to_a_better_one_is_no_boost():
+    ends = [dca(seed=seed, count=12)["trace"]["w"][-1] for seed in (0, 1)]
+    worse, better = sorted(ends, key=lambda w: -s3vm.objective(S3VM, w))
+    assert s3vm.objective(S3VM, better) < 0.999 * s3vm.objective(S3VM, worse)
+    finding = check(S3VM, {"trace": {"w": [worse, better]}})
+    assert (finding.verdict, "nor boosted" in said(finding)) == ("fail", True)
