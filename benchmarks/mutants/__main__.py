@@ -18,7 +18,7 @@ def _list(scores: Sequence[Score], why: str) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=100_000)
+    parser.add_argument("--first-seed", type=int, default=200_000)
     parser.add_argument("--single", type=int, default=500, help="mutants with one slip")
     parser.add_argument("--double", type=int, default=100, help="mutants with two")
     parser.add_argument("--right", type=int, default=200, help="right variants")

@@ -6,7 +6,7 @@ import pytest
 
 import cvxmodels
 from cvxmodels import backends, dca
-from cvxmodels.lagrangian import CvxLagrangian
+from cvxmodels.lagrangians import CvxLagrangian
 from cvxmodels.paper_splittings import sgs_admm
 from cvxmodels.surface import CvxSurface, decision_values
 from svmproblems import InputError, Status, Subproblem, TooLargeError

@@ -29,7 +29,7 @@ from verify.certificates.sgs_blocks import Expected, Lagrangian
 from verify.certificates.sgs_terms import terms
 
 if TYPE_CHECKING:
-    from cvxmodels.lagrangian import CvxLagrangian
+    from cvxmodels.lagrangians import CvxLagrangian
 
 GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
@@ -191,7 +191,7 @@ def _compare(
 
 
 def _in_cvxpy(sub: Subproblem, state: SGSState) -> "CvxLagrangian":
-    from cvxmodels.lagrangian import CvxLagrangian
+    from cvxmodels.lagrangians import CvxLagrangian
     from cvxmodels.paper_splittings import sgs_admm
 
     return CvxLagrangian(sgs_admm(sub), vars(state))

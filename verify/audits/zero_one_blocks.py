@@ -27,7 +27,7 @@ from verify.certificates import zero_one_terms
 from verify.certificates.parts import Part
 
 if TYPE_CHECKING:
-    from cvxmodels.lagrangian import CvxLagrangian
+    from cvxmodels.lagrangians import CvxLagrangian
 
 Mask = NDArray[np.bool_]
 
@@ -119,7 +119,7 @@ class ReplayedIteration:
             opinion.weigh(comparison, ours, theirs, values, least)
 
     def _in_cvxpy(self, state: ZeroOneState, rows: Mask) -> "CvxLagrangian":
-        from cvxmodels.lagrangian import CvxLagrangian
+        from cvxmodels.lagrangians import CvxLagrangian
         from cvxmodels.paper_splittings import zero_one_admm
 
         unscaled = vars(state) | {"v": state.sigma * state.v}

@@ -90,7 +90,10 @@ class BlockFinding:
             self.doubt = f"{self.block.name}: too few of its steps are wrong to fit a formula to."
             return
         if not any(self.block.found(step).any() for step in steps):
-            if self.block.is_explicit and self.explain_by_shape([shapes.frozen(self.block)], 0):
+            is_multiplier = self.block.is_explicit and any(
+                part.role == "dual" for part in self.block.parts
+            )
+            if is_multiplier and self.explain_by_shape([shapes.frozen(self.block)], 0):
                 return
             self.doubt = (
                 f"{self.block.name}: it stays at zero, as many wrong formulas would. "

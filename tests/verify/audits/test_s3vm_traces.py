@@ -9,7 +9,7 @@ import pytest
 import cvxmodels
 import verify
 from cvxmodels import dca
-from cvxmodels.lagrangian import CvxLagrangian
+from cvxmodels.lagrangians import CvxLagrangian
 from cvxmodels.paper_splittings import sgs_admm
 from svmproblems import InputError, Subproblem
 from svmproblems.traces import DCAStep

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from algorithms.zero_one import run_admm, solve_zero_one, steps
-from cvxmodels.lagrangian import CvxLagrangian
+from cvxmodels.lagrangians import CvxLagrangian
 from svmproblems import InputError, Status, ZeroOneProblem
 from svmproblems.traces import Transition
 from svmproblems.zero_one_records import READINGS, ROWS

@@ -12,7 +12,7 @@ import algorithms
 import cvxmodels
 from algorithms import probe_cases
 from cvxmodels import paper_splittings
-from cvxmodels.lagrangian import CvxLagrangian
+from cvxmodels.lagrangians import CvxLagrangian
 from svmproblems import InputError, S3VMProblem, Subproblem, ZeroOneProblem
 from svmproblems.exchange import SUFFIXES, Answer, Case, answer_from, read_answer, write_answer
 from svmproblems.terms import Loss

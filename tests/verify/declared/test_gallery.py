@@ -63,3 +63,8 @@ def test_the_self_test_sees_a_false_explanation(monkeypatch):
     true = wording.factors
     monkeypatch.setattr(wording, "factors", lambda fit: {k: v + 0.01 for k, v in true(fit).items()})
     assert all(trials.mutant(seed, 1).false for seed in range(4))
+
+
+def test_a_subgradient_that_stays_at_zero_is_not_called_frozen():
+    score = trials.mutant(100_013, 1)
+    assert (score.placed, score.audit.slips) == (True, ())

@@ -30,7 +30,7 @@ class CvxLagrangian:
         signed = (name for name, each in self.splitting.variables.items() if each.is_nonneg())
         if any((self.state[name] < 0).any() for name in signed):
             return np.inf
-        return float(self._stated({}).value)
+        return float(augmented_lagrangian(self, {}).value)
 
     def argmin(
         self, blocks: Sequence[str], solver: str = "CLARABEL", time_limit: float | None = None
@@ -43,7 +43,7 @@ class CvxLagrangian:
             if name in declared
         }
         # Dividing by σ gives every block unit curvature or more, which suits absolute tolerances.
-        model = cp.Problem(cp.Minimize(self._stated(free) / sigma))
+        model = cp.Problem(cp.Minimize(augmented_lagrangian(self, free) / sigma))
         outcome = backends.solve(model, backends.require(solver, backends.QP_SOLVERS), time_limit)
         found = {name: np.full(np.shape(self.state[name]), np.nan) for name in blocks}
         for name, variable in free.items() if outcome.has_point else ():
@@ -54,20 +54,23 @@ class CvxLagrangian:
             found[name] = prox(point, 1 / sigma) if prox else point
         return found, outcome
 
-    def _stated(self, free: Mapping[str, cp.Variable]) -> Any:
-        def held(node: Any) -> Any:
-            """What has no free variable becomes a number, which CVXPY need not compile."""
-            if isinstance(node, cp.Variable):
-                name = node.name()
-                return free[name] if name in free else cp.Constant(self.state[name])
-            if not node.args:
-                return node
-            copy = node.copy([held(argument) for argument in node.args])
-            return copy if copy.variables() else cp.Constant(copy.value)
 
-        total = sum(map(held, self.splitting.terms.values()), start=cp.Constant(0.0))
-        for name, residual in self.splitting.coupling.items():
-            if np.any(rows := self.rows.get(name, np.ones(residual.size, dtype=bool))):
-                r = held(residual)[rows]
-                total += self.state[name][rows] @ r + self.state["sigma"] / 2 * cp.sum_squares(r)
-        return total
+def augmented_lagrangian(at: CvxLagrangian, free: Mapping[str, cp.Variable]) -> Any:
+    """With these variables free, and the others as the state has them."""
+
+    def held(node: Any) -> Any:
+        """What has no free variable becomes a number, which CVXPY need not compile."""
+        if isinstance(node, cp.Variable):
+            name = node.name()
+            return free[name] if name in free else cp.Constant(at.state[name])
+        if not node.args:
+            return node
+        copy = node.copy([held(argument) for argument in node.args])
+        return copy if copy.variables() else cp.Constant(copy.value)
+
+    total = sum(map(held, at.splitting.terms.values()), start=cp.Constant(0.0))
+    for name, residual in at.splitting.coupling.items():
+        if np.any(rows := at.rows.get(name, np.ones(residual.size, dtype=bool))):
+            r = held(residual)[rows]
+            total += at.state[name][rows] @ r + at.state["sigma"] / 2 * cp.sum_squares(r)
+    return total
