@@ -62,8 +62,9 @@ def test_nasty_data_end_certified_and_no_worse_than_the_baselines(seed):
     problem = nasty(seed)
     fit = solve_zero_one(problem, effort=seed % 2, max_iterations=2000)
     assert fit.status is Status.CONVERGED
-    assert audit_zero_one(problem, fit, solver=None).facts["γ*"] > 0
-    assert fit.objective <= best_constant(problem).objective
+    audit = audit_zero_one(problem, fit, solver=None)
+    assert audit.facts["γ*"] > 0
+    assert audit.objective <= best_constant(problem).objective
     assert fit.objective <= solve_hinge(problem).objective * (1 + 1e-6)
 
 

@@ -91,7 +91,7 @@ class _JudgedOneNorm(JudgedNorm):
     def misfits(self, w: Array, pull: Array) -> tuple[float, float]:
         share, gamma1 = np.abs(w) / self.size(w), np.abs(w).max()
         moved = soft(w + gamma1 * pull, gamma1)
-        return share @ np.abs(np.sign(w) - pull), share @ np.abs(w - moved) / gamma1
+        return float(share @ np.abs(np.sign(w) - pull)), share @ np.abs(w - moved) / gamma1
 
 
 @NORMS.implements(terms.TwoNorm)
@@ -116,4 +116,4 @@ class _JudgedTwoNorm(JudgedNorm):
     def misfits(self, w: Array, pull: Array) -> tuple[float, float]:
         """Both are ½‖w − A'ρ‖², which is what that equation adds to the duality gap."""
         miss = w / self.size(w) - pull
-        return miss @ miss, miss @ miss
+        return float(miss @ miss), float(miss @ miss)

@@ -73,7 +73,7 @@ class Chords:
         self.record = record
         self.ends = np.tile([[0.0], [np.inf]], len(record.slope)) if ends is None else ends
         low, high = self.ends
-        high = np.where(high < np.inf, high, low)  # with no end, the chord is flat
+        high = np.asarray(np.where(high < np.inf, high, low))  # with no end, the chord is flat
         first, last = (self._each(end) * (1 - _ROUNDING) for end in (low, high))
         rise = (last - first).clip(0) * (1 - 2 * _ROUNDING)  # so that a chord from 0 has no offset
         self.slope = rise / np.where(high > low, high - low, np.inf)

@@ -43,7 +43,7 @@ class ProofFiles:
         from verify.proving import NoProofError, prove
 
         found, causes = None, []
-        for tree in dict.fromkeys([audit.interval and audit.interval.witness, None]):
+        for tree in dict.fromkeys([audit.interval.witness if audit.interval else None, None]):
             try:
                 found = prove(problem, w, audit, tolerance=self.tolerance, tree=tree)
                 break
