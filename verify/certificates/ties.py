@@ -5,7 +5,6 @@ under all of them. That is a zero-sum game, played here on the subgradients and 
 """
 
 import numpy as np
-import scipy.optimize
 
 from svmproblems import Subproblem
 from svmproblems.validation import Array
@@ -32,11 +31,13 @@ class TieGame:
 
     def mixtures(self) -> tuple[Subproblem, Array] | None:
         """The safest mixture of the subgradients so far, and the strongest one of the rivals."""
+        from scipy.optimize import linprog  # slow to import, and few audits meet a tie
+
         count = len(self.rivals)
         gains = np.array([[self._gain(s, r) for s in range(count)] for r in range(count)])
         if not np.isfinite(gains).all():
             return None
-        game = scipy.optimize.linprog(
+        game = linprog(
             np.append(np.zeros(count), 1.0),
             A_ub=np.column_stack([gains / (np.abs(gains).max() or 1.0), -np.ones(count)]),
             b_ub=np.zeros(count),
