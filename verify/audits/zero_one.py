@@ -57,9 +57,7 @@ def audit_zero_one(
     """
     tolerance = answers.checked_tolerance(tolerance)
     coefficients = coefficients_of(problem, answer)
-    point = ZeroOnePoint(
-        problem, coefficients, float(np.clip(tolerance, MARGIN_TOLERANCE, _WIDEST_MARGIN))
-    )
+    point = ZeroOnePoint(problem, coefficients, margin_band(tolerance))
     if not (np.isfinite(coefficients).all() and np.isfinite(point.u).all()):
         bad = int(np.count_nonzero(~np.isfinite(np.append(coefficients, point.u))))
         check = Check("the coefficients and margins are finite", "", bad, 0, Verdict.FAIL)
@@ -108,6 +106,11 @@ def audit_zero_one(
         facts=facts,
         notes=(*tree_notes, *_notes(evidence, constant)),
     )
+
+
+def margin_band(tolerance: float) -> float:
+    """How far inside the margin a row may lie and still be kept."""
+    return float(np.clip(tolerance, MARGIN_TOLERANCE, _WIDEST_MARGIN))
 
 
 def coefficients_of(problem: ZeroOneProblem, answer: ZeroOneAnswer) -> Array:

@@ -14,12 +14,15 @@ from svmproblems import Problem, files
 from svmproblems.exchange import Case
 from svmproblems.models import model_of
 from svmproblems.witness_tree import TreeWitness
-from svmproblems.zero_one_records import MARGIN_TOLERANCE
 from verify import proof as checker
 from verify.audits.verdicts import Audit, Verdict
+from verify.audits.zero_one import margin_band
 from verify.models.dispatch import audit as run_audit
 from verify.proving import s3vm, zero_one
 from verify.proving.numbers import stored, vector
+
+# A row of a conflict, with its multiplier, takes at least this much as text.
+_BYTES_AN_ENTRY = 20
 
 
 class NoProofError(Exception):
@@ -119,7 +122,7 @@ def _proposals(
     seconds: float | None,
 ) -> Iterator[dict[str, Any]]:
     left, is_zero_one = backends.countdown(seconds), isinstance(model, checker.ZeroOne)
-    band = float(np.clip(tolerance, MARGIN_TOLERANCE, 0.01))
+    band = margin_band(tolerance)
     common = {"band": band} if is_zero_one else {}
     if audit.verdict is Verdict.FAIL and audit.better_point is not None:
         rival = vector(audit.better_point)
@@ -134,8 +137,7 @@ def _proposals(
 
 
 def _nodes(tree: TreeWitness) -> list[Any]:
-    # An entry takes over 20 bytes as text.
-    if 20 * sum(len(piece.rows) for piece in tree.pieces) > checker.MOST_BYTES:
+    if _BYTES_AN_ENTRY * sum(len(piece.rows) for piece in tree.pieces) > checker.MOST_BYTES:
         raise ValueError("the search tree is too large for a proof file")
     return list(zero_one.nodes(tree))
 

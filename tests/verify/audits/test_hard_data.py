@@ -12,6 +12,7 @@ import verify
 from svmproblems import S3VMProblem, Subproblem, rational
 from svmproblems.exchange import read_case
 from tests.s3vm_cases import pencil_problem, random_linearisation, small_problem
+from verify.audits.claims import objective_check
 from verify.certificates import gap, precise, s3vm
 from verify.certificates.exact_dual import ExactDual
 
@@ -120,3 +121,8 @@ def test_a_false_assignment_fails_but_a_tied_row_may_go_either_way():
     assert verdict([1, 1, -1]) == verdict([1, -1, -1]) == "pass"
     assert verdict([-1, 1, -1]) == verdict([1, 0, -1]) == verdict([1, -1]) == "fail"
     assert verdict([1, 1, -1], dataclasses.replace(problem, balance=(0, 0.3))) == "fail"
+
+
+def test_a_stated_objective_that_rounding_may_explain_neither_passes_nor_fails():
+    verdicts = [objective_check(x, 1.0, 1e-3, 1e-6, "(18)").verdict for x in (1, 1.0005, 1.002)]
+    assert verdicts == ["pass", "inconclusive", "fail"]

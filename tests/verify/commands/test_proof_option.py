@@ -51,3 +51,16 @@ def test_compare_proves_both_models(run):
     for stem in ("proof", "proof.l01"):
         assert checker.main([f"{stem}.{part}json" for part in ("case.", "answer.", "")]) == 0
         assert run(f"check {stem}.case.json {stem}.answer.json").code == 0
+
+
+def test_a_tree_is_proved_too_unless_it_is_too_large_for_a_file(run, capsys, monkeypatch):
+    saved(case=CASE, right=[0.5, 0])
+    files = ["case.json", "right.json", "proof.json"]
+    run("check case.json right.json --exact 5 --proof proof.json")
+    assert checker.main(files) == 0
+    assert "The global optimum is at least" in capsys.readouterr().out
+    monkeypatch.setattr("verify.proving.writer._BYTES_AN_ENTRY", checker.MOST_BYTES)
+    done = run("check case.json right.json --exact 5 --proof proof.json")
+    assert "leaves out the global bound: the search tree is too large" in done.text
+    assert checker.main(files) == 0
+    assert "global" not in capsys.readouterr().out
